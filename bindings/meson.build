@@ -1,0 +1,1 @@
+# Everything here calls only the C API.

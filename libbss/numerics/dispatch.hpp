@@ -1,0 +1,18 @@
+// Chooses among the SIMD targets of a kernel file. Include it after <hwy/highway.h>.
+#pragma once
+
+#include <cstddef>
+
+namespace bss {
+
+// The place in Highway's dispatch tables of the best target that the processor runs and BSS_SIMD
+// allows. Highway's own choice is process-wide, so it is left alone.
+std::size_t simd_index();
+
+} // namespace bss
+
+#if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
+#define BSS_DISPATCH(function) HWY_STATIC_DISPATCH(function)
+#else
+#define BSS_DISPATCH(function) (*HWY_DISPATCH_TABLE(function)[::bss::simd_index()])
+#endif
