@@ -1,0 +1,1 @@
+"""Each module here is a suite: it defines `run() -> Iterator[Table]`."""
