@@ -29,6 +29,26 @@ bss_status check(const bss_host *host, bss_job *handle, const void *user) {
     return guarded(host, handle, static_cast<const StageTable *>(user)->check);
 }
 
+bss_status open(const bss_host *host, bss_job *handle, const void *user,
+                const bss_stream_setup *setup, bss_learner *entry) {
+    return guarded(host, handle, [&](Job &job) {
+        std::unique_ptr<Learner> learner = static_cast<const StageTable *>(user)->open(job, *setup);
+        entry->update = learner->update();
+        entry->memory = learner->memory();
+        entry->learn = [](void *self, const bss_tile *tile, bss_estimate *estimate) {
+            *estimate = static_cast<Learner *>(self)->learn(
+                {.y = {static_cast<double *>(tile->data), tile->rows, tile->stride},
+                 .scratch = {},
+                 .weights = static_cast<const double *>(tile->weights),
+                 .length = tile->length,
+                 .first = tile->first});
+        };
+        entry->forget = [](void *self) { static_cast<Learner *>(self)->forget(); };
+        entry->destroy = [](void *self) { delete static_cast<Learner *>(self); };
+        entry->self = learner.release();
+    });
+}
+
 } // namespace
 
 Stage::Stage(const StageTable &table) noexcept
@@ -44,7 +64,8 @@ Stage::Stage(const StageTable &table) noexcept
              .option_count = std::ssize(table.options),
              .run = run,
              .check = table.check != nullptr ? check : nullptr,
-             .user = &table_} {
+             .user = &table_,
+             .open = table.open != nullptr ? open : nullptr} {
     if (plugin.stage_count < std::ssize(entries)) {
         entries[plugin.stage_count++] = &entry_;
     }

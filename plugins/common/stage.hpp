@@ -4,6 +4,7 @@
 #include "common/job.hpp"
 
 #include <array>
+#include <memory>
 
 namespace bss {
 
@@ -38,6 +39,19 @@ constexpr bss_option max_iter_option(const char *fallback) {
     return integer_option("max_iter", fallback, {1, 1e9}, "the most iterations to run");
 }
 
+// See bss_learner.
+class Learner {
+  public:
+    virtual ~Learner() = default;
+
+    virtual Index update() const = 0;
+    virtual double memory() const = 0;
+    virtual bss_estimate learn(const Tile<double> &tile) noexcept = 0;
+    virtual void forget() noexcept = 0;
+};
+
+using Open = std::unique_ptr<Learner> (*)(Job &, const bss_stream_setup &);
+
 // See bss_stage. A stage that has `run_complex` gets BSS_TRAIT_COMPLEX.
 struct StageTable {
     const char *name;
@@ -50,6 +64,7 @@ struct StageTable {
     void (*run)(Job &) = nullptr;
     void (*run_complex)(Job &) = nullptr;
     void (*check)(const Job &) = nullptr;
+    Open open = nullptr;
 };
 
 class Stage {

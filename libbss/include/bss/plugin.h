@@ -166,6 +166,51 @@ typedef struct {
     bss_status (*fail)(bss_job *job, bss_status status, const char *message);
 } bss_host;
 
+/* ---- Streams --------------------------------------------------------------------------------- */
+
+/* The host checks and converts a stream's samples, writes its outputs, holds back silence and
+ * dropouts, and hands the rest to a learner in blocks of one length. */
+
+/* What is known of a stream with m channels and n outputs. */
+typedef struct {
+    const double *mean;       /* m */
+    const double *unmixing;   /* n by m: outputs of unit variance, and zero rows beyond the rank */
+    const double *covariance; /* m by m, of the channels */
+    const double *kurtosis;   /* n real values, NaN where unknown */
+    double samples;           /* how many it rests on; with 0, the covariance says nothing */
+} bss_estimate;
+
+typedef struct {
+    int64_t size;
+    int64_t is_complex;
+    int64_t channels;
+    int64_t components;
+    int64_t standardize; /* nonzero: principal components are those of unit-variance channels */
+    /* A value v of channel i is known only to within steps[i] + precision * |v|. */
+    const double *steps;
+    double precision;
+    const bss_estimate *start; /* or NULL */
+} bss_stream_setup;
+
+/* Its functions run on the thread that pushes. They may not allocate, lock or call the host. */
+typedef struct {
+    int64_t size;
+    void *self;
+    int64_t update; /* the samples in each block */
+    double memory;  /* about how many samples it remembers */
+    /* Takes a tile of BSS_F64 channels, and points `estimate` at arrays of its own. Outputs keep
+     * their order and sign. An estimate that is not finite is dropped, and `forget` is called. */
+    void (*learn)(void *self, const bss_tile *tile, bss_estimate *estimate);
+    /* The samples so far no longer apply, as when a channel has died or come alive. */
+    void (*forget)(void *self);
+    void (*destroy)(void *self); /* on any thread, after the last push; it may free */
+} bss_learner;
+
+/* Fills in `learner`, whose size the host has set. Of the host it calls only `option`,
+ * `require_memory` and `fail`, and it keeps neither the job nor the setup. */
+typedef bss_status (*bss_open_fn)(const bss_host *host, bss_job *job, const void *user,
+                                  const bss_stream_setup *setup, bss_learner *learner);
+
 /* ---- Stages ---------------------------------------------------------------------------------- */
 
 enum {
@@ -210,6 +255,7 @@ typedef struct {
     /* May be NULL. Refuses options that conflict, at parsing, and calls only `option` and `fail`. */
     bss_stage_fn check;
     const void *user;
+    bss_open_fn open; /* NULL unless the stage can end the pipeline of a stream */
 } bss_stage;
 
 enum { BSS_PLUGIN_VERSION = 1 };
