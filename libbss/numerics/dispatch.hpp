@@ -16,3 +16,6 @@ std::size_t simd_index();
 #else
 #define BSS_DISPATCH(function) (*HWY_DISPATCH_TABLE(function)[::bss::simd_index()])
 #endif
+
+// For loops over registers, which must unroll for their arrays of vectors to stay out of memory.
+#define BSS_UNROLL _Pragma("GCC unroll 32")

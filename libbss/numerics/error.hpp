@@ -1,4 +1,5 @@
-// The one exception type. The barriers around the C API and around each stage turn it into a status.
+// The one exception type. The barriers around the C API and around each stage turn it into a
+// status.
 #pragma once
 
 #include <bss/bss.h>

@@ -1,5 +1,5 @@
-// Dense algebra on OpenBLAS and LAPACKE. These lock and allocate: call them between passes, from the
-// calling thread. A breakdown throws BSS_ERROR_NUMERICAL.
+// Dense algebra on OpenBLAS and LAPACKE. These lock and allocate: call them between passes, from
+// the calling thread. A breakdown throws BSS_ERROR_NUMERICAL.
 #pragma once
 
 #include "numerics/matrix.hpp"

@@ -100,12 +100,14 @@ template <class S = double> class Matrix {
 
 // The conjugate transpose.
 template <class S> Matrix<S> adjoint(const Matrix<S> &a) {
-    return Matrix<S>::from(a.cols(), a.rows(), [&](Index i, Index j) { return conjugate(a(j, i)); });
+    return Matrix<S>::from(a.cols(), a.rows(),
+                           [&](Index i, Index j) { return conjugate(a(j, i)); });
 }
 
 // diag(factors) * a
 template <class S> Matrix<S> scale_rows(const Vector &factors, const Matrix<S> &a) {
-    return Matrix<S>::from(a.rows(), a.cols(), [&](Index i, Index j) { return factors[i] * a(i, j); });
+    return Matrix<S>::from(a.rows(), a.cols(),
+                           [&](Index i, Index j) { return factors[i] * a(i, j); });
 }
 
 // The real part of the sum of conj(a) * b over all entries.

@@ -1,5 +1,5 @@
-// The two products that dominate a pass, for Real = float or double. They neither allocate nor lock,
-// and take rows of any alignment.
+// The two products that dominate a pass, for Real = float or double. They neither allocate nor
+// lock, and take rows of any alignment.
 #pragma once
 
 #include "numerics/error.hpp"
@@ -39,5 +39,9 @@ void add_products(Rows<const double> a, Rows<const double> b, Index length, Rows
 // out[t] = a[t] * b[t], for t < length.
 void multiply_elements(const float *a, const float *b, Index length, float *out);
 void multiply_elements(const double *a, const double *b, Index length, double *out);
+
+// out[t] = a[t] - b[t], for t < length.
+void subtract_elements(const float *a, const float *b, Index length, float *out);
+void subtract_elements(const double *a, const double *b, Index length, double *out);
 
 } // namespace bss
