@@ -41,9 +41,9 @@ Rows<const double> Job::matrices() const {
     return {state().matrices, state().matrix_count, packed_width()};
 }
 
-Rows<double> Job::add_matrices(Index kind, Index count) {
+Rows<double> Job::add_matrices(Index kind, Index count, const double *values) {
     double *added = nullptr;
-    check(host_.add_matrices(job_, kind, count, &added));
+    check(host_.add_matrices(job_, kind, count, values, &added));
     return {added, count, packed_width()};
 }
 

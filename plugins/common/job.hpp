@@ -18,6 +18,7 @@ template <class Real> struct Tile {
     const Real *weights;
     Index length;
     Index first;
+    bool unweighted = false;
 };
 
 // See bss_pass.
@@ -77,7 +78,7 @@ class Job {
 
     // The set, a packed matrix to a row.
     Rows<const double> matrices() const;
-    Rows<double> add_matrices(Index kind, Index count);
+    Rows<double> add_matrices(Index kind, Index count, const double *values = nullptr);
 
     void filter(const Vector &taps) { check(host_.filter(job_, taps.data(), std::ssize(taps))); }
     void expand(const std::string &descriptor) { check(host_.expand(job_, descriptor.c_str())); }
@@ -123,7 +124,8 @@ class Job {
                            {static_cast<Real *>(tile->scratch), self.scratch_rows, tile->stride},
                            static_cast<const Real *>(tile->weights),
                            tile->length,
-                           tile->first},
+                           tile->first,
+                           tile->unweighted != 0},
                 sums);
         };
         return run_pass({.size = sizeof(bss_pass),

@@ -21,8 +21,9 @@ template <class Body> bss_status guarded(const bss_host *host, bss_job *handle, 
 
 bss_status run(const bss_host *host, bss_job *handle, const void *user) {
     const auto &table = *static_cast<const StageTable *>(user);
-    return guarded(host, handle,
-                   [&](Job &job) { (job.state().is_complex ? table.run_complex : table.run)(job); });
+    return guarded(host, handle, [&](Job &job) {
+        (job.state().is_complex ? table.run_complex : table.run)(job);
+    });
 }
 
 bss_status check(const bss_host *host, bss_job *handle, const void *user) {
@@ -52,20 +53,20 @@ bss_status open(const bss_host *host, bss_job *handle, const void *user,
 } // namespace
 
 Stage::Stage(const StageTable &table) noexcept
-    : table_(table),
-      entry_{.size = sizeof(bss_stage),
-             .name = table.name,
-             .help = table.help,
-             .needs = table.needs,
-             .provides = table.provides,
-             .preserves = table.preserves,
-             .traits = table.traits | (table.run_complex != nullptr ? BSS_TRAIT_COMPLEX : 0),
-             .options = table.options.data(),
-             .option_count = std::ssize(table.options),
-             .run = run,
-             .check = table.check != nullptr ? check : nullptr,
-             .user = &table_,
-             .open = table.open != nullptr ? open : nullptr} {
+    : table_(table), entry_{.size = sizeof(bss_stage),
+                            .name = table.name,
+                            .help = table.help,
+                            .needs = table.needs,
+                            .provides = table.provides,
+                            .preserves = table.preserves,
+                            .traits = table.traits |
+                                      (table.run_complex != nullptr ? BSS_TRAIT_COMPLEX : 0),
+                            .options = table.options.data(),
+                            .option_count = std::ssize(table.options),
+                            .run = run,
+                            .check = table.check != nullptr ? check : nullptr,
+                            .user = &table_,
+                            .open = table.open != nullptr ? open : nullptr} {
     if (plugin.stage_count < std::ssize(entries)) {
         entries[plugin.stage_count++] = &entry_;
     }

@@ -95,8 +95,9 @@ BSS_API bss_status bss_context_set_threads(bss_context *context, int64_t threads
 /* The bytes that a fit may allocate. 0, the default, is half of the memory available. */
 BSS_API bss_status bss_context_set_memory(bss_context *context, int64_t bytes);
 
-/* Runs often during a fit, on the calling thread, and must not use the context. `fraction` is the
- * part done of the stage's current pass or solver. Return nonzero to cancel. */
+/* Runs at each stage of a fit and then about every 10 ms, on the calling thread, and must not use
+ * the context. `fraction` is the part done of the stage's current pass or solver. Return nonzero to
+ * cancel. */
 typedef int32_t (*bss_progress_fn)(void *user, const char *stage, double fraction);
 
 /* The callback is kept until it is replaced; NULL removes it. */
@@ -120,7 +121,8 @@ BSS_API bss_status bss_context_set_collective(bss_context *context, int64_t rank
  * NULL on an error; otherwise the caller destroys it. */
 typedef struct bss_model bss_model;
 
-/* `pipeline` is a descriptor such as "whiten(components=20) | jade | oforia". NULL or "" is "auto". */
+/* `pipeline` is a descriptor such as "whiten(components=20) | jade | oforia". NULL or "" is "auto".
+ */
 BSS_API bss_status bss_fit(bss_context *context, const char *pipeline, const bss_view *x,
                            bss_model **model);
 
@@ -138,7 +140,8 @@ BSS_API bss_status bss_fit_segments(bss_context *context, const char *pipeline,
                                     int64_t count, const bss_view *steps, const bss_model *start,
                                     bss_model **model);
 
-/* The next samples of a source. The arrays are the callback's, and stay valid until its next call. */
+/* The next samples of a source. The arrays are the callback's, and stay valid until its next call.
+ */
 typedef struct {
     bss_view samples;       /* no columns: the end */
     bss_view weights;       /* NULL data: all ones */
@@ -225,6 +228,11 @@ BSS_API bss_status bss_model_explained_variance(bss_context *context, const bss_
                                                 const bss_buffer *out);
 BSS_API bss_status bss_model_interference(bss_context *context, const bss_model *model,
                                           const bss_buffer *out);
+
+/* The correlation of the sources, components by components: the identity after an orthogonal
+ * method. */
+BSS_API bss_status bss_model_correlation(bss_context *context, const bss_model *model,
+                                         const bss_buffer *out);
 
 /* ---- Making and storing models --------------------------------------------------------------- */
 

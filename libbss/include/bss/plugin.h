@@ -31,6 +31,13 @@ enum {
 /* What the matrices in the set are. */
 enum { BSS_SET_CUMULANTS = 1, BSS_SET_LAGGED = 2, BSS_SET_BLOCKS = 4, BSS_SET_OTHER = 8 };
 
+/* `value` is the lag of a lagged matrix (negative for the skew-Hermitian part of a complex one), or
+ * a block's share of the weight, or else 0. */
+typedef struct {
+    int64_t kind;
+    double value;
+} bss_origin;
+
 /* Counts cover all ranks. In bss_diagonalize there are no samples, and covariance is NULL. */
 typedef struct {
     int64_t size;
@@ -53,15 +60,20 @@ typedef struct {
     const double *matrices;
     int64_t matrix_count;
     int64_t matrix_kinds;
+    const bss_origin *origins; /* one for each matrix */
+
+    int64_t separated_by;       /* the kinds in the set that the last apply emptied */
+    const double *interference; /* the n values predicted for these outputs, or NULL */
 } bss_state;
 
 /* ---- Passes ---------------------------------------------------------------------------------- */
 
 enum { BSS_TILE_MULTIPLE = 64 };
 
-/* A cache-sized piece of the outputs, in the pass's type. Element t of row i is data[i * stride + t],
- * and rows are aligned to 64 bytes. A complex tile has the real parts in its first rows / 2 rows and
- * the imaginary parts in the rest. Columns that hold no sample are zero and have weight 0. */
+/* A cache-sized piece of the outputs, in the pass's type. Element t of row i is data[i * stride +
+ * t], and rows are aligned to 64 bytes. A complex tile has the real parts in its first rows / 2
+ * rows and the imaginary parts in the rest. Columns that hold no sample are zero and have weight 0.
+ */
 typedef struct {
     int64_t size;
     void *data;          /* the kernel may overwrite it */
@@ -70,7 +82,8 @@ typedef struct {
     int64_t rows;
     int64_t length; /* columns: a multiple of BSS_TILE_MULTIPLE */
     int64_t stride;
-    int64_t first; /* the index of column 0 among all samples of nonzero weight */
+    int64_t first;      /* the index of column 0 among all samples of nonzero weight */
+    int64_t unweighted; /* nonzero only if every weight is 0 or 1 */
 } bss_tile;
 
 /* Adds a tile's weighted terms to `sums`. It runs on any thread, several at once, and may not call
@@ -101,8 +114,9 @@ typedef struct {
     /* Tiles and their weights have this many earlier columns, at negative indices. Those that lie
      * before the start of the segment are zero, with weight 0. */
     int64_t history;
-    int64_t subsample; /* k > 1: every k-th stretch of BSS_TILE_MULTIPLE samples; excludes history */
-    double cost;       /* the kernel's multiply-adds for each sample, roughly; it sizes the chunks */
+    int64_t
+        subsample; /* k > 1: every k-th stretch of BSS_TILE_MULTIPLE samples; excludes history */
+    double cost;   /* the kernel's multiply-adds for each sample, roughly; it sizes the chunks */
 } bss_pass;
 
 /* ---- Services -------------------------------------------------------------------------------- */
@@ -114,8 +128,9 @@ typedef struct {
     int64_t count;
 } bss_value;
 
-/* Of a unit-variance output y. `spread` is E|y|^6 - (E|y|^4)^2 - |E y |y|^2|^2, and `noncircularity`
- * is |E y^2|^2, which is 1 for real outputs. `kurtosis` is shrunk to 0 where chance explains it. */
+/* Of a unit-variance output y. `spread` is E|y|^6 - (E|y|^4)^2 - |E y |y|^2|^2, and
+ * `noncircularity` is |E y^2|^2, which is 1 for real outputs. `kurtosis` is shrunk to 0 where
+ * chance explains it. */
 typedef struct {
     double kurtosis, spread, noncircularity;
 } bss_shape;
@@ -134,19 +149,23 @@ typedef struct {
     /* NULL if the stage's table has no such option. */
     const bss_value *(*option)(bss_job *job, const char *name);
 
-    /* Sets `sums` to the kernel's totals over all samples and ranks, and *weight to their weight. */
+    /* Sets `sums` to the kernel's totals over all samples and ranks, and *weight to their weight.
+     */
     bss_status (*pass)(bss_job *job, const bss_pass *pass, double *sums, double *weight);
 
     /* y becomes matrix * y, for a matrix of rows by n with rows <= n. It empties the set. */
     bss_status (*apply)(bss_job *job, const double *matrix, int64_t rows);
-    /* Grows the set by `count` matrices of a kind, and points to them for the stage to fill. */
-    bss_status (*add_matrices)(bss_job *job, int64_t kind, int64_t count, double **matrices);
+    /* Grows the set by `count` matrices of a kind, and points to them for the stage to fill.
+     * `values` is NULL, or has the value of each one's origin. */
+    bss_status (*add_matrices)(bss_job *job, int64_t kind, int64_t count, const double *values,
+                               double **matrices);
     /* For the rest of the fit, y[t] becomes the sum of taps[k] * y[t - k]. It empties the set. */
     bss_status (*filter)(bss_job *job, const double *taps, int64_t count);
     /* For a shorthand: the stages of this descriptor run in its place. */
     bss_status (*expand)(bss_job *job, const char *descriptor);
 
-    /* Runs task(user, 0) to task(user, count - 1) on the host's threads. Tasks may not call the host. */
+    /* Runs task(user, 0) to task(user, count - 1) on the host's threads. Tasks may not call the
+     * host. */
     bss_status (*parallel)(bss_job *job, int64_t count, bss_task_fn task, void *user);
     /* Call it before a large allocation: it fails if the bytes are past the budget. */
     bss_status (*require_memory)(bss_job *job, double bytes);
@@ -252,7 +271,8 @@ typedef struct {
     const bss_option *options;
     int64_t option_count;
     bss_stage_fn run;
-    /* May be NULL. Refuses options that conflict, at parsing, and calls only `option` and `fail`. */
+    /* May be NULL. Refuses options that conflict, at parsing, and calls only `option` and `fail`.
+     */
     bss_stage_fn check;
     const void *user;
     bss_open_fn open; /* NULL unless the stage can end the pipeline of a stream */
