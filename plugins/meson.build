@@ -1,0 +1,44 @@
+# Each module is a folder. Its stages list themselves, so a new one is a file and its name here.
+modules = {
+  'cumulants': ['cumulants.cpp'],
+  'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
+  'whiten': ['whiten.cpp', 'rank.cpp'],
+}
+
+# What several modules share. Each links only the parts that it uses.
+common_sources = files(
+  'common/fourth_moments.cpp',
+  'common/job.cpp',
+  'common/stage.cpp',
+)
+
+module_folder = 'bss-1'
+plugin_includes = include_directories('.')
+plugin_options = {
+  'include_directories': plugin_includes,
+  'dependencies': numerics,
+  'gnu_symbol_visibility': 'inlineshidden',
+}
+common_library = static_library('common', common_sources, pic: true, kwargs: plugin_options)
+
+module_exports = meson.current_source_dir() / 'common/module.map'
+module_targets = []
+stage_sources = []
+foreach name, names : modules
+  sources = []
+  foreach file : names
+    sources += files(name / file)
+  endforeach
+  stage_sources += sources
+  if not static_build
+    module_targets += shared_module(name, sources,
+      name_prefix: '',
+      link_with: common_library,
+      link_args: ['-Wl,--version-script=' + module_exports, '-Wl,--no-undefined'],
+      link_depends: module_exports,
+      install: true,
+      install_dir: get_option('libdir') / module_folder,
+      kwargs: plugin_options,
+    )
+  endif
+endforeach
