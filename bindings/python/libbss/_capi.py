@@ -78,6 +78,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bss_model_kurtosis": (_status, _context, _model, _view),
     "bss_model_explained_variance": (_status, _context, _model, _view),
     "bss_model_interference": (_status, _context, _model, _view),
+    "bss_model_correlation": (_status, _context, _model, _view),
     "bss_model_create": (_status, _context, _view, _view, _view, _out),
     "bss_model_with_names": (_status, _context, _model, POINTER(_text), _int, _out),
     "bss_model_save": (_status, _context, _model, _text),

@@ -11,10 +11,11 @@ from ._errors import Error, report
 class Handle(c_void_p):
     """Owns an object of the library, and destroys it when it is collected."""
 
-    destroy: Any
+    destructor: str
+    _library = lib  # the module's name for it may be gone when the interpreter exits
 
     def __del__(self) -> None:
-        self.destroy(self)
+        getattr(self._library, self.destructor)(self)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a running stream cannot be pickled or copied; take its model instead")
@@ -23,7 +24,7 @@ class Handle(c_void_p):
 class Context(Handle):
     """Use it in a `with` block, which hands it back with its worker threads still alive."""
 
-    destroy = lib.bss_context_destroy
+    destructor = "bss_context_destroy"
     threads = 0
     memory = 0
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array, signals
 from ._estimator import ConvergenceWarning, NotFittedError, Transformer
-from ._fit import FitOptions, fit_array
+from ._fit import FitOptions, fit, fit_array
 from ._keywords import check_keywords, descriptor
 from ._model import Model
 from ._stream import Stream
@@ -82,15 +82,12 @@ class ICA(Transformer):
         check_keywords(self)
         x = self._samples(X, reset=True, min_samples=2)
         components = self._components_wanted(x)
-        whitening = None
-        if self.whiten:
-            whitening = self._principal_whitening(x, sample_weight, components)
         options: FitOptions = {"threads": self.threads}
         if self.w_init is not None:
-            options["start"], components = self._start(x, whitening), None
+            options["start"], components = self._start(x, sample_weight, components), None
         pipeline = self.pipeline or (f"fastica(fun={self.fun})" if self.fun else "auto")
         pipeline = descriptor(pipeline, components, self.max_iter, self.tol)
-        self._publish(fit_array(x, pipeline, sample_weight, options, ConvergenceWarning), whitening)
+        self._publish(fit_array(x, pipeline, sample_weight, options, ConvergenceWarning))
         vars(self).pop("_stream", None)
         return self
 
@@ -108,7 +105,7 @@ class ICA(Transformer):
             start = self.model_ if fitted else x.shape[1]
             self._stream = Stream(start, pipeline, dtype=x.dtype)
         self._stream.learn(x)
-        self._publish(self._stream.model(), None)
+        self._publish(self._stream.model())
         return self
 
     def transform(self, X: ArrayLike, copy: bool = True) -> Array:
@@ -135,6 +132,12 @@ class ICA(Transformer):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
+
+    @property
+    def whitening_(self) -> Array:
+        if not hasattr(self, "mean_"):
+            raise AttributeError("whitening_ is set by a fit, unless whiten is False")
+        return _principal_whitening(self.model_)
 
     @property
     def _n_features_out(self) -> int:
@@ -173,33 +176,36 @@ class ICA(Transformer):
             return None
         return int(self.n_components)
 
-    def _principal_whitening(
-        self, x: Array, weights: ArrayLike | None, components: int | None
-    ) -> Array:
-        pipeline = descriptor("whiten", components, None, None)
-        return fit_array(x, pipeline, weights, {"threads": self.threads}, Warning).unmixing
-
-    def _start(self, x: Array, whitening: Array | None) -> Model:
-        size = x.shape[1] if whitening is None else len(whitening)
-        w_init = np.asarray(self.w_init)
+    def _start(self, x: Array, weights: ArrayLike | None, components: int | None) -> Model:
+        whitening = np.eye(x.shape[1])
+        if self.whiten:
+            whiten = descriptor("whiten", components, None, None)
+            whitening = _principal_whitening(fit(x, whiten, weights=weights, threads=self.threads))
+        w_init, size = np.asarray(self.w_init), len(whitening)
         if w_init.shape != (size, size):
             raise ValueError(f"w_init has invalid shape -- should be {(size, size)}")
-        return Model(w_init if whitening is None else w_init @ whitening)
+        return Model(w_init @ whitening)
 
-    def _publish(self, model: Model, whitening: Array | None) -> None:
+    def _publish(self, model: Model) -> None:
         self.model_: Model = model
         self.components_: Array = model.unmixing
         self.mixing_: Array = model.mixing
         self.n_iter_: int = max([1, *(stage.iterations for stage in model.stages)])
-        for stale in ("mean_", "whitening_"):
-            vars(self).pop(stale, None)
+        vars(self).pop("mean_", None)
         if self.whiten:
             self.mean_: Array = model.mean
-        if whitening is not None:
-            self.whitening_: Array = whitening
 
     def _current(self) -> Model:
         """A model of the attributes as they are now, since FastICA's users edit them."""
         if not hasattr(self, "model_"):
             raise NotFittedError("This ICA instance is not fitted yet. Call 'fit' first.")
         return Model(self.components_, mean=getattr(self, "mean_", None), mixing=self.mixing_)
+
+
+def _principal_whitening(model: Model) -> Array:
+    """The whitening onto the model's principal axes, with the signs and scale that FastICA has."""
+    root = np.linalg.cholesky(model.correlation)
+    axes, _, turn = np.linalg.svd(model.mixing @ root, full_matrices=False)
+    scales = np.where(axes[:1].real < 0, -1, 1).T / np.sqrt(model.samples)
+    result: Array = scales * turn @ np.linalg.solve(root, model.unmixing)
+    return result

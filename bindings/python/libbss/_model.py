@@ -16,7 +16,7 @@ from ._context import Handle, borrow, call
 
 
 class ModelHandle(Handle):
-    destroy = lib.bss_model_destroy
+    destructor = "bss_model_destroy"
 
 
 class StageReport(NamedTuple):
@@ -184,6 +184,12 @@ class Model:
     def interference(self) -> Array:
         """The predicted power of the other sources in each component, as a fraction of its own."""
         return self._read(lib.bss_model_interference, False, self.components)
+
+    @property
+    def correlation(self) -> Array:
+        """Of the sources, (components, components): the identity after an orthogonal method."""
+        size = self.components
+        return self._read(lib.bss_model_correlation, self.is_complex, size, size)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file. A failure leaves an older file whole."""

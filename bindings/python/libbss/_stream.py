@@ -12,7 +12,7 @@ from ._model import Model
 
 
 class StreamHandle(Handle):
-    destroy = lib.bss_stream_destroy
+    destructor = "bss_stream_destroy"
 
 
 class Stream:
