@@ -1,7 +1,10 @@
 # Each module is a folder. Its stages list themselves, so a new one is a file and its name here.
 modules = {
+  'auto': ['auto.cpp'],
   'cumulants': ['cumulants.cpp'],
+  'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'nonlinearity.cpp'],
   'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
+  'score': ['score.cpp', 'evidence.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
   'whiten': ['whiten.cpp', 'rank.cpp'],
 }
 

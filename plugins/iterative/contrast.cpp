@@ -1,0 +1,207 @@
+#include "iterative/contrast.hpp"
+
+#include "common/significance.hpp"
+#include "common/subsample.hpp"
+#include "numerics/linalg.hpp"
+
+#include <numbers>
+#include <tuple>
+
+namespace bss {
+namespace {
+
+template <class S> Matrix<S> conjugated(const Matrix<S> &a) {
+    return Matrix<S>::from(a.rows(), a.cols(),
+                           [&](Index i, Index j) { return conjugate(a(i, j)); });
+}
+
+// Replaces rows i and j by their sum and difference, the second taken with a phase.
+template <class S> void turn(Matrix<S> &b, Index i, Index j, S phase) {
+    for (Index k = 0; k < b.cols(); ++k) {
+        const S first = b(i, k);
+        const S second = phase * b(j, k);
+        b(i, k) = (first + second) / std::numbers::sqrt2;
+        b(j, k) = (first - second) / std::numbers::sqrt2;
+    }
+}
+
+// Complex outputs have arbitrary phases, and one of these is within 45 degrees of the right one.
+template <class S> std::vector<S> phases() {
+    if constexpr (is_complex<S>) {
+        return {1, Complex(0, 1)};
+    } else {
+        return {1};
+    }
+}
+
+} // namespace
+
+Vector predict_interference(std::vector<Strength> strengths, double samples) {
+    const Index n = std::ssize(strengths);
+    for (Strength &output : strengths) {
+        const bool real = is_significant(square(output.tau) / output.gamma, samples, n);
+        output.tau = real ? std::abs(output.tau) : 0;
+    }
+    Vector interference(n);
+    for (Index i = 0; i < n; ++i) {
+        const Strength &own = strengths[i];
+        for (Index j = 0; j < n; ++j) {
+            const Strength &other = strengths[j];
+            if (j != i) {
+                interference[i] += (own.gamma + other.gamma + square(other.tau)) /
+                                   (samples * square(own.tau + other.tau));
+            }
+        }
+        interference[i] = std::min(1.0, interference[i]);
+    }
+    return interference;
+}
+
+template <class S>
+ContrastProbe<S>::ContrastProbe(Job &job, Contrast contrast, Index stride)
+    : job_(job), contrast_(contrast), stride_(stride) {
+    if (stride == 1 && !is_complex<S>) {
+        return;
+    }
+    const Index n = job.components();
+    const Index rows = n * parts_of<S>;
+    const auto kernel = [rows](const Tile<float> &tile, double *sums) {
+        for (Index i = 0; i < rows; ++i) {
+            multiply_elements(tile.y[i], tile.weights, tile.length, tile.scratch[i]);
+        }
+        add_products(tile.scratch, tile.y, tile.length, {sums, rows, rows}, Part::lower);
+    };
+    const Matrix<> lower = job.pass<float>(pass(rows * rows, rows), kernel).means(0, rows, rows);
+    const auto products = [&](Index i, Index j) { return lower(std::max(i, j), std::min(i, j)); };
+    covariance_ = from_part_products<S>(Matrix<>::from(rows, rows, products));
+    if constexpr (is_complex<S>) {
+        pseudo_covariance_ = Matrix<S>::from(n, n, [&](Index i, Index j) {
+            return Complex(products(i, j) - products(n + i, n + j),
+                           products(n + i, j) + products(i, n + j));
+        });
+    }
+}
+
+template <class S> double ContrastProbe<S>::samples() const { return samples_at(job_, stride_); }
+
+template <class S> Pass ContrastProbe<S>::pass(Index sums, Index scratch_rows) const {
+    return {.sums = sums,
+            .flags = BSS_PASS_REVISIT,
+            .scratch_rows = scratch_rows,
+            .subsample = stride_,
+            .cost = static_cast<double>(sums + 16 * scratch_rows)};
+}
+
+template <class S> Response<S> ContrastProbe<S>::respond(const Matrix<S> &b) const {
+    const Index n = b.rows();
+    const Index rows = n * parts_of<S>;
+    const Index products = n * contrast_sums;
+    const auto kernel = [&](const Tile<float> &tile, double *sums) {
+        for (Index i = 0; i < n; ++i) {
+            if constexpr (is_complex<S>) {
+                apply_complex_contrast(contrast_, tile.y[i], tile.weights, tile.length,
+                                       n * tile.y.stride, tile.scratch[i],
+                                       sums + i * contrast_sums);
+            } else {
+                apply_contrast(contrast_, tile.y[i], tile.weights, tile.length, tile.scratch[i],
+                               sums + i * contrast_sums);
+            }
+        }
+        add_products(tile.scratch, tile.y, tile.length, {sums + products, rows, rows});
+    };
+    const Sums sums = job_.pass<float>(pass(products + rows * rows, rows), b, kernel);
+    const Matrix<> means = sums.means(0, n, contrast_sums);
+
+    // E[g y^H], less its value for Gaussian outputs with the same second moments.
+    Response<S> response{from_part_products<S>(sums.means(products, rows, rows)), {}};
+    const Matrix<S> covariance = stride_ == 1 ? Matrix<S>::identity(n) : congruence(b, covariance_);
+    Matrix<S> pseudo;
+    if constexpr (is_complex<S>) {
+        pseudo = times_adjoint(b * pseudo_covariance_, conjugated(b));
+    }
+    for (Index i = 0; i < n; ++i) {
+        S *row = response.update.row(i);
+        const double linear = power(row[i]) / std::max(std::real(covariance(i, i)), 1e-12);
+        for (Index j = 0; j < n; ++j) {
+            row[j] -= means(i, sum_slope) * covariance(i, j);
+            if constexpr (is_complex<S>) {
+                row[j] -= Complex(means(i, sum_twist_real), means(i, sum_twist_imag)) *
+                          std::conj(pseudo(i, j));
+            }
+        }
+        response.strengths.push_back(
+            {std::real(row[i]), std::max(means(i, sum_power) - linear, 1e-12)});
+    }
+    return response;
+}
+
+// Disjoint pairs whose magnitudes are correlated beyond chance, the most correlated first.
+template <class S> auto ContrastProbe<S>::dependent_pairs(const Matrix<S> &b) const -> Pairs {
+    const Index n = b.rows();
+    const auto kernel = [n](const Tile<float> &tile, double *sums) {
+        for (Index i = 0; i < n; ++i) {
+            take_magnitudes(tile.y[i], tile.weights, tile.length,
+                            is_complex<S> ? n * tile.y.stride : 0, tile.scratch[i], sums + i);
+        }
+        add_products(tile.scratch, tile.scratch, tile.length, {sums + n, n, n}, Part::lower);
+    };
+    const Sums sums = job_.pass<float>(pass(n + n * n, n), b, kernel);
+    const auto covariance = [&](Index i, Index j) {
+        return sums.mean(n + i * n + j) - sums.mean(i) * sums.mean(j);
+    };
+
+    std::vector<std::tuple<double, Index, Index>> candidates;
+    for (Index i = 0; i < n; ++i) {
+        for (Index j = 0; j < i; ++j) {
+            const double variances = std::max(covariance(i, i) * covariance(j, j), 1e-8);
+            const double chi_squared = samples() * square(covariance(i, j)) / variances;
+            if (chi_squared > 9) {
+                candidates.emplace_back(chi_squared, i, j);
+            }
+        }
+    }
+    std::ranges::sort(candidates, std::greater{});
+    Pairs pairs;
+    std::vector<bool> taken(n);
+    for (const auto &[chi_squared, i, j] : candidates) {
+        if (!taken[i] && !taken[j]) {
+            taken[i] = taken[j] = true;
+            pairs.emplace_back(i, j);
+        }
+    }
+    return pairs;
+}
+
+template <class S>
+bool ContrastProbe<S>::escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const {
+    Pairs pairs = dependent_pairs(b);
+    bool escaped = false;
+    for (const S phase : phases<S>()) {
+        if (job_.agree(pairs.empty())) {
+            break;
+        }
+        Matrix<S> trial = b;
+        for (const auto &[i, j] : pairs) {
+            turn(trial, i, j, phase);
+        }
+        const std::vector<Strength> turned = respond(trial).strengths;
+        Pairs remaining;
+        for (const auto &[i, j] : pairs) {
+            // Between two like sources the contrast is about half of what it is at them.
+            if (std::abs(turned[i].tau) + std::abs(turned[j].tau) >
+                1.1 * (std::abs(strengths[i].tau) + std::abs(strengths[j].tau))) {
+                turn(b, i, j, phase);
+                escaped = true;
+            } else {
+                remaining.emplace_back(i, j);
+            }
+        }
+        pairs = std::move(remaining);
+    }
+    return job_.agree(escaped);
+}
+
+template class ContrastProbe<double>;
+template class ContrastProbe<Complex>;
+
+} // namespace bss

@@ -1,0 +1,47 @@
+// What a contrast says about the outputs b * y of a white state, on a subsample.
+#pragma once
+
+#include "common/job.hpp"
+#include "iterative/nonlinearity.hpp"
+
+namespace bss {
+
+// The terms of the asymptotic error, for one output.
+struct Strength {
+    double tau; // E[g y*] less what a Gaussian output would give: zero if there is nothing to find
+    double gamma; // the variance of the part of g that is not linear in y
+};
+
+// Each output's interference, when every pair is rotated to balance its two contrasts.
+Vector predict_interference(std::vector<Strength> strengths, double samples);
+
+template <class S> struct Response {
+    Matrix<S> update; // FastICA's next outputs, before they are decorrelated, in terms of these
+    std::vector<Strength> strengths;
+};
+
+template <class S> class ContrastProbe {
+  public:
+    ContrastProbe(Job &job, Contrast contrast, Index stride);
+
+    double samples() const;
+    Response<S> respond(const Matrix<S> &b) const;
+
+    // An iteration can come to rest half-way between two sources. Turns each pair of rows of b that
+    // is better off 45 degrees away, and says whether there was one.
+    bool escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const;
+
+  private:
+    using Pairs = std::vector<std::pair<Index, Index>>;
+
+    Pass pass(Index sums, Index scratch_rows) const;
+    Pairs dependent_pairs(const Matrix<S> &b) const;
+
+    Job &job_;
+    Contrast contrast_;
+    Index stride_;
+    Matrix<S> covariance_;        // E[y y^H], which is not quite I on a subsample
+    Matrix<S> pseudo_covariance_; // E[y y^T], of complex outputs only
+};
+
+} // namespace bss

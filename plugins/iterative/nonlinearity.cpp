@@ -1,0 +1,215 @@
+#include "iterative/nonlinearity.hpp"
+
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "iterative/nonlinearity.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "numerics/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace bss::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, 16>;
+using Pack = hn::Vec<Floats>;
+
+template <class D> HWY_INLINE double total(D d, hn::Vec<D> v) {
+    return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
+// exp(-x), kept clear of the subnormal numbers, which are slow.
+template <class D> HWY_INLINE hn::Vec<D> decay(D d, hn::Vec<D> x) {
+    return hn::Exp(d, hn::Neg(hn::Min(x, hn::Set(d, 40))));
+}
+
+// Sets ratio = g(y) / y and slope = g'(y), both functions of u = y^2.
+template <Contrast contrast> HWY_INLINE void evaluate(Pack u, Pack &ratio, Pack &slope) {
+    const Floats d;
+    const auto constant = [d](float value) HWY_ATTR { return hn::Set(d, value); };
+    if constexpr (contrast == Contrast::logcosh) {
+        // Lambert's continued fraction, cut after the term 17, is within 7e-6 of tanh up to the
+        // point where it reaches 1.
+        const Pack v = hn::Min(u, constant(39.6F));
+        Pack above = hn::Add(v, constant(990));
+        above = hn::MulAdd(above, v, constant(135135));
+        above = hn::MulAdd(above, v, constant(4729725));
+        above = hn::MulAdd(above, v, constant(34459425.0F));
+        Pack below = hn::MulAdd(constant(45), v, constant(13860));
+        below = hn::MulAdd(below, v, constant(945945));
+        below = hn::MulAdd(below, v, constant(16216200));
+        below = hn::MulAdd(below, v, constant(34459425.0F));
+        ratio = hn::Div(above, below);
+        slope = hn::NegMulAdd(hn::Mul(ratio, ratio), v, constant(1));
+        if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Eq(u, v)))) {
+            ratio = hn::IfThenElse(hn::Eq(u, v), ratio, hn::Div(constant(1), hn::Sqrt(u)));
+        }
+    } else if constexpr (contrast == Contrast::exp) {
+        ratio = decay(d, hn::Mul(u, constant(0.5F)));
+        slope = hn::NegMulAdd(u, ratio, ratio);
+    } else {
+        ratio = u;
+        slope = hn::Mul(u, constant(3));
+    }
+}
+
+template <Contrast contrast>
+void real_row(const float *y, const float *weights, Index length, float *g, double *sums) {
+    const Floats d;
+    Pack powers = hn::Zero(d);
+    Pack slopes = hn::Zero(d);
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const Pack value = hn::LoadU(d, y + t);
+        const Pack weight = hn::LoadU(d, weights + t);
+        Pack ratio;
+        Pack slope;
+        evaluate<contrast>(hn::Mul(value, value), ratio, slope);
+        const Pack plain = hn::Mul(ratio, value);
+        const Pack weighted = hn::Mul(plain, weight);
+        hn::StoreU(weighted, d, g + t);
+        powers = hn::MulAdd(weighted, plain, powers);
+        slopes = hn::MulAdd(weight, slope, slopes);
+    }
+    sums[sum_power] += total(d, powers);
+    sums[sum_slope] += total(d, slopes);
+}
+
+template <Contrast contrast>
+void complex_row(const float *y, const float *weights, Index length, Index imag, float *g,
+                 double *sums) {
+    const Floats d;
+    Pack powers = hn::Zero(d);
+    Pack slopes = hn::Zero(d);
+    Pack twists_real = hn::Zero(d);
+    Pack twists_imag = hn::Zero(d);
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const Pack re = hn::LoadU(d, y + t);
+        const Pack im = hn::LoadU(d, y + imag + t);
+        const Pack weight = hn::LoadU(d, weights + t);
+        const Pack u = hn::MulAdd(re, re, hn::MulAdd(im, im, hn::Set(d, 1e-12F)));
+        Pack ratio;
+        Pack slope;
+        evaluate<contrast>(u, ratio, slope);
+        const Pack gain = hn::Mul(ratio, weight);
+        hn::StoreU(hn::Mul(gain, re), d, g + t);
+        hn::StoreU(hn::Mul(gain, im), d, g + imag + t);
+        powers = hn::MulAdd(hn::Mul(gain, ratio), u, powers);
+        // dg/dy = (slope + ratio) / 2, and dg/dy* = (slope - ratio) y^2 / 2u.
+        slopes = hn::Add(slopes, hn::MulAdd(weight, slope, gain));
+        const Pack twist = hn::Div(hn::MulSub(weight, slope, gain), u);
+        twists_real = hn::MulAdd(twist, hn::MulSub(re, re, hn::Mul(im, im)), twists_real);
+        twists_imag = hn::MulAdd(twist, hn::Mul(re, im), twists_imag);
+    }
+    sums[sum_power] += total(d, powers);
+    sums[sum_slope] += total(d, slopes) / 2;
+    sums[sum_twist_real] += total(d, twists_real) / 2;
+    sums[sum_twist_imag] += total(d, twists_imag);
+}
+
+void contrast_row(Contrast contrast, const float *y, const float *weights, Index length, float *g,
+                  double *sums) {
+    constexpr std::array rows{real_row<Contrast::logcosh>, real_row<Contrast::exp>,
+                              real_row<Contrast::cube>};
+    rows[static_cast<int>(contrast)](y, weights, length, g, sums);
+}
+
+void complex_contrast_row(Contrast contrast, const float *y, const float *weights, Index length,
+                          Index imag, float *g, double *sums) {
+    constexpr std::array rows{complex_row<Contrast::logcosh>, complex_row<Contrast::exp>,
+                              complex_row<Contrast::cube>};
+    rows[static_cast<int>(contrast)](y, weights, length, imag, g, sums);
+}
+
+template <class Real>
+void log_cosh_row(const Real *y, const Real *weights, Index length, Real *tanh, Real *slope,
+                  double *sums) {
+    const hn::CappedTag<Real, 16> d;
+    const auto one = hn::Set(d, 1);
+    auto losses = hn::Zero(d);
+    auto slopes = hn::Zero(d);
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const auto value = hn::LoadU(d, y + t);
+        const auto weight = hn::LoadU(d, weights + t);
+        const auto size = hn::Abs(value);
+        const auto tail = decay(d, hn::Add(size, size));
+        const auto plain =
+            hn::CopySignToAbs(hn::Div(hn::Sub(one, tail), hn::Add(one, tail)), value);
+        const auto weighted = hn::Mul(plain, weight);
+        const auto weighted_slope = hn::NegMulAdd(weighted, plain, weight);
+        hn::StoreU(weighted, d, tanh + t);
+        hn::StoreU(weighted_slope, d, slope + t);
+        losses = hn::MulAdd(weight, hn::Add(size, hn::Log(d, hn::Add(one, tail))), losses);
+        slopes = hn::Add(slopes, weighted_slope);
+    }
+    sums[0] += total(d, losses);
+    sums[1] += total(d, slopes);
+}
+
+void log_cosh_floats(const float *y, const float *weights, Index length, float *tanh, float *slope,
+                     double *sums) {
+    log_cosh_row(y, weights, length, tanh, slope, sums);
+}
+
+void log_cosh_doubles(const double *y, const double *weights, Index length, double *tanh,
+                      double *slope, double *sums) {
+    log_cosh_row(y, weights, length, tanh, slope, sums);
+}
+
+void magnitude_row(const float *y, const float *weights, Index length, Index imag,
+                   float *magnitudes, double *sum) {
+    const Floats d;
+    Pack sizes = hn::Zero(d);
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const Pack re = hn::LoadU(d, y + t);
+        const Pack im = hn::LoadU(d, y + imag + t);
+        const Pack weight = hn::LoadU(d, weights + t);
+        const Pack size = imag == 0 ? hn::Abs(re) : hn::Sqrt(hn::MulAdd(re, re, hn::Mul(im, im)));
+        hn::StoreU(hn::Mul(size, hn::Sqrt(weight)), d, magnitudes + t);
+        sizes = hn::MulAdd(weight, size, sizes);
+    }
+    *sum += total(d, sizes);
+}
+
+} // namespace bss::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bss {
+
+HWY_EXPORT(contrast_row);
+HWY_EXPORT(complex_contrast_row);
+HWY_EXPORT(log_cosh_floats);
+HWY_EXPORT(log_cosh_doubles);
+HWY_EXPORT(magnitude_row);
+
+void apply_contrast(Contrast contrast, const float *y, const float *weights, Index length, float *g,
+                    double *sums) {
+    BSS_DISPATCH(contrast_row)(contrast, y, weights, length, g, sums);
+}
+
+void apply_complex_contrast(Contrast contrast, const float *y, const float *weights, Index length,
+                            Index imag, float *g, double *sums) {
+    BSS_DISPATCH(complex_contrast_row)(contrast, y, weights, length, imag, g, sums);
+}
+
+void apply_log_cosh(const float *y, const float *weights, Index length, float *tanh, float *slope,
+                    double *sums) {
+    BSS_DISPATCH(log_cosh_floats)(y, weights, length, tanh, slope, sums);
+}
+
+void apply_log_cosh(const double *y, const double *weights, Index length, double *tanh,
+                    double *slope, double *sums) {
+    BSS_DISPATCH(log_cosh_doubles)(y, weights, length, tanh, slope, sums);
+}
+
+void take_magnitudes(const float *y, const float *weights, Index length, Index imag,
+                     float *magnitudes, double *sum) {
+    BSS_DISPATCH(magnitude_row)(y, weights, length, imag, magnitudes, sum);
+}
+
+} // namespace bss
+#endif

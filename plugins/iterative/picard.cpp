@@ -1,0 +1,262 @@
+// Picard (Ablin, Cardoso and Gramfort, 2018): preconditioned L-BFGS on a likelihood.
+#include "common/lbfgs.hpp"
+#include "common/likelihood.hpp"
+#include "common/significance.hpp"
+#include "common/stage.hpp"
+#include "iterative/contrast.hpp"
+
+#include <optional>
+#include <utility>
+
+namespace bss {
+namespace {
+
+constexpr double least_curvature = 0.01;
+constexpr double float_gradient = 2e-6; // below it, rounding in float tiles shows in the gradient
+constexpr Index most_halvings = 10;
+constexpr Index most_escapes = 2;
+
+// The score of an output is tanh y, y + sign tanh y, or sign tanh y under rotations alone.
+enum class Variant { plain, extended, orthogonal };
+
+// The moments of the outputs b * y. They do not depend on the signs.
+struct Point {
+    Matrix<> b;
+    Matrix<> covariance;
+    Matrix<> tanh_products;  // E[tanh(y_i) y_j]
+    Matrix<> slope_products; // E[tanh'(y_i) y_j^2]; not for the orthogonal variant
+    Vector log_cosh;
+    Vector slopes;
+    double log_det = 0;
+};
+
+class Picard {
+  public:
+    explicit Picard(Job &job)
+        : job_(job), n_(job.components()), signs_(n_, 1.0), memory_(job.integer("memory")),
+          variant_(job.word("variant") == "plain"      ? Variant::plain
+                   : job.word("variant") == "extended" ? Variant::extended
+                                                       : Variant::orthogonal),
+          max_iter_(job.integer("max_iter")) {}
+
+    void run() {
+        const double tolerance = job_.real("tol");
+        const ContrastProbe<double> probe(job_, Contrast::logcosh, 1);
+        Matrix<> b = Matrix<>::identity(n_);
+        bool converged = false;
+        for (Index escapes = 0;; ++escapes) {
+            converged = descend<float>(b, std::max(tolerance, float_gradient));
+            b = with_unit_variance(at_.b, Matrix<>::identity(n_));
+            strengths_ = probe.respond(b).strengths;
+            if (!converged || escapes == most_escapes || !probe.escape_saddles(b, strengths_)) {
+                break;
+            }
+            memory_.clear();
+        }
+        if (tolerance < float_gradient || !converged) {
+            converged = descend<double>(at_.b, tolerance);
+        }
+        job_.apply(with_unit_variance(at_.b, Matrix<>::identity(n_)));
+        job_.report(iterations_, converged, loss(at_));
+        job_.predict(variant_ == Variant::orthogonal
+                         ? predict_interference(strengths_, probe.samples())
+                         : predict_unconstrained(probe.samples()));
+    }
+
+  private:
+    template <class Real> bool descend(const Matrix<> &start, double tolerance) {
+        at_ = measure<Real>(start);
+        choose_signs();
+        Matrix<> slope = gradient(at_);
+        while (!job_.agree(max_abs(slope) < tolerance)) {
+            if (iterations_ == max_iter_) {
+                return false;
+            }
+            ++iterations_;
+            const auto precondition = [this](const Matrix<> &m) { return solve_hessian(m); };
+            std::optional<Matrix<>> step =
+                advance<Real>(memory_.direction(slope, precondition), slope);
+            if (!step) {
+                memory_.clear();
+                step = advance<Real>(-1.0 * slope, slope);
+            }
+            if (!step) {
+                return false;
+            }
+            const bool switched = choose_signs();
+            const Matrix<> before = std::exchange(slope, gradient(at_));
+            if (switched) {
+                memory_.clear();
+            } else {
+                memory_.remember(std::move(*step), slope - before);
+            }
+        }
+        return true;
+    }
+
+    // Halves the step until the loss falls, then moves there and returns it.
+    template <class Real> std::optional<Matrix<>> advance(Matrix<> step, const Matrix<> &slope) {
+        const double rounding = 16 * std::numeric_limits<Real>::epsilon() * static_cast<double>(n_);
+        for (Index halving = 0; halving < most_halvings; ++halving, step *= 0.5) {
+            const bool rotate = variant_ == Variant::orthogonal;
+            Point trial =
+                measure<Real>((rotate ? cayley(step) : Matrix<>::identity(n_) + step) * at_.b);
+            double change = loss(trial) - loss(at_);
+            if (std::abs(change) < rounding) {
+                change = dot(slope + gradient(trial), step) / 2; // exact for a quadratic
+            }
+            if (job_.agree(change < 0)) {
+                at_ = std::move(trial);
+                return step;
+            }
+        }
+        return std::nullopt;
+    }
+
+    template <class Real> Point measure(const Matrix<> &b) {
+        const Index n = n_;
+        const bool rotate = variant_ == Variant::orthogonal;
+        const auto kernel = [=](const Tile<Real> &tile, double *sums) {
+            const Rows<Real> tanh = tile.scratch.slice(0, n);
+            const Rows<Real> slope = tile.scratch.slice(n, rotate ? 1 : n);
+            for (Index i = 0; i < n; ++i) {
+                apply_log_cosh(tile.y[i], tile.weights, tile.length, tanh[i], slope[rotate ? 0 : i],
+                               sums + 2 * i);
+            }
+            add_products(tanh, tile.y, tile.length, {sums + 2 * n, n, n});
+            if (!rotate) {
+                for (Index i = 0; i < n; ++i) {
+                    multiply_elements(tile.y[i], tile.y[i], tile.length, tile.y[i]);
+                }
+                add_products(slope, tile.y, tile.length, {sums + (2 + n) * n, n, n});
+            }
+        };
+        const Index count = (2 + (rotate ? n : 2 * n)) * n;
+        const Sums sums = job_.pass<Real>({.sums = count,
+                                           .flags = BSS_PASS_REVISIT,
+                                           .scratch_rows = rotate ? n + 1 : 2 * n,
+                                           .cost = static_cast<double>(count + 50 * n)},
+                                          b, kernel);
+        Point point;
+        point.b = b;
+        point.tanh_products = sums.means(2 * n, n, n);
+        for (Index i = 0; i < n; ++i) {
+            point.log_cosh.push_back(sums.mean(2 * i));
+            point.slopes.push_back(sums.mean(2 * i + 1));
+        }
+        point.covariance = rotate ? Matrix<>::identity(n) : times_adjoint(b, b);
+        if (!rotate) {
+            point.slope_products = sums.means((2 + n) * n, n, n);
+            point.log_det = log_abs_det(b);
+        }
+        return point;
+    }
+
+    // Positive for a spiky output, negative for a flat one.
+    double spikiness(Index i) const {
+        return at_.slopes[i] * at_.covariance(i, i) - at_.tanh_products(i, i);
+    }
+
+    // Says whether any sign switched.
+    bool choose_signs() {
+        const Vector before = signs_;
+        for (Index i = 0; i < n_ && variant_ != Variant::plain; ++i) {
+            signs_[i] = spikiness(i) < 0 ? -1 : 1;
+        }
+        return signs_ != before;
+    }
+
+    // The coefficient of y in the score.
+    double linear() const { return variant_ == Variant::extended ? 1 : 0; }
+
+    double loss(const Point &point) const {
+        double sum = -point.log_det;
+        for (Index i = 0; i < n_; ++i) {
+            sum += signs_[i] * point.log_cosh[i] + linear() * point.covariance(i, i) / 2;
+        }
+        return sum;
+    }
+
+    Matrix<> gradient(const Point &point) const {
+        Matrix<> products = scale_rows(signs_, point.tanh_products);
+        if (variant_ == Variant::orthogonal) {
+            return 0.5 * (products - adjoint(products));
+        }
+        return products.add(linear(), point.covariance) - Matrix<>::identity(n_);
+    }
+
+    Matrix<> solve_hessian(const Matrix<> &m) const {
+        if (variant_ == Variant::orthogonal) {
+            return Matrix<>::from(n_, n_, [&](Index i, Index j) {
+                const double curvature = (std::abs(spikiness(i)) + std::abs(spikiness(j))) / 2;
+                return m(i, j) / std::max(curvature, least_curvature);
+            });
+        }
+        const auto h = [this](Index i, Index j) {
+            return signs_[i] * at_.slope_products(i, j) + linear() * at_.covariance(j, j);
+        };
+        Matrix<> solution = solve_pair_blocks(m, h, least_curvature);
+        for (Index i = 0; i < n_; ++i) {
+            solution(i, i) = m(i, i) / (h(i, i) + 1);
+        }
+        return solution;
+    }
+
+    // The sandwich formula for the equations E[score(y_i) y_j] = 0, where E[score(y) y] = 1.
+    Vector predict_unconstrained(double samples) const {
+        Vector slopes(n_); // E[score'] and E[score^2], as for outputs of unit variance
+        Vector powers(n_);
+        for (Index i = 0; i < n_; ++i) {
+            const double variance = at_.covariance(i, i);
+            const double cross = 2 * signs_[i] * at_.tanh_products(i, i) + variance;
+            powers[i] = variance * (1 - at_.slopes[i] + linear() * cross);
+            const double excess = signs_[i] * spikiness(i);
+            const bool real = is_significant(square(excess) / (powers[i] - 1), samples, n_);
+            slopes[i] = real ? 1 + excess : 1;
+        }
+        Vector interference(n_);
+        for (Index i = 0; i < n_; ++i) {
+            for (Index j = 0; j < n_; ++j) {
+                const double information = slopes[i] * slopes[j] - 1;
+                const double noise = square(slopes[j]) * powers[i] - 2 * slopes[j] + powers[j];
+                if (j != i) {
+                    interference[i] +=
+                        information > 0 ? noise / (samples * square(information)) : 1;
+                }
+            }
+            interference[i] = std::clamp(interference[i], 0.0, 1.0);
+        }
+        return interference;
+    }
+
+    Job &job_;
+    Index n_;
+    Vector signs_;
+    Lbfgs<> memory_;
+    Variant variant_;
+    Index max_iter_;
+    Point at_;
+    std::vector<Strength> strengths_;
+    Index iterations_ = 0;
+};
+
+constexpr std::array options{
+    word_option("variant", "orthogonal", "orthogonal extended plain",
+                "orthogonal reaches FastICA's solution, extended that of extended Infomax, and "
+                "plain that of Infomax, which separates spiky sources only"),
+    real_option("tol", "1e-7", {1e-13, 1}, "stop when no entry of the gradient is larger"),
+    max_iter_option("500"),
+    integer_option("memory", "7", {0, 100}, "how many past steps L-BFGS keeps"),
+};
+
+const Stage picard({
+    .name = "picard",
+    .help = "Picard: maximum likelihood with a tanh score, by preconditioned L-BFGS",
+    .needs = BSS_WHITE,
+    .provides = BSS_SEPARATED,
+    .options = options,
+    .run = [](Job &job) { Picard(job).run(); },
+});
+
+} // namespace
+} // namespace bss

@@ -1,0 +1,282 @@
+// Least squares needs no density: since E[phi score] = E[phi'] for any smooth phi, the best
+// combination of a basis has the coefficients E[phi phi^T]^-1 E[phi'] (Pham and Garat, 1997).
+// The basis is picked greedily, among soft signs that are placed by the output's quantiles.
+#include "score/score_function.hpp"
+
+#include "numerics/matrix.hpp"
+#include "numerics/products.hpp"
+
+#include <numeric>
+
+namespace bss {
+namespace {
+
+// A term must gain this many times what noise alone would give it.
+constexpr double evidence = 10;
+
+// The candidates are 1, z, a wide soft sign that is always taken, and then the optional ones.
+constexpr Index candidates = 32;
+constexpr Index first_sign = 2;
+constexpr Index most_picks = first_sign + ScoreFunction::most_terms;
+using Column = std::array<double, candidates>;
+using Signs = std::array<SoftSign, candidates>;
+
+// The z at a place on the grid, which is counted in bins. The two ends stay finite.
+constexpr double position(double place) {
+    const double u = std::clamp(place, 0.25, Grid::bins - 0.25) / (Grid::bins / 2.0) - 1;
+    return 2 * u / (1 - (u < 0 ? -u : u));
+}
+
+// A histogram as points with probabilities, in z = (y - centre) / scale for its own centre and
+// scale.
+class Density {
+  public:
+    Density(std::span<const double> histogram, const Grid &old) : old_(old) {
+        const double unit = 1 / std::accumulate(histogram.begin(), histogram.end(), 0.0);
+        for (Index bin = 0; bin < Grid::bins; ++bin) {
+            if (histogram[bin] > 0) {
+                bins_[count_] = bin;
+                below_[count_ + 1] = below_[count_] + unit * histogram[bin];
+                ++count_;
+            }
+        }
+        static constexpr auto middles = [] {
+            std::array<double, Grid::bins> table{};
+            for (Index bin = 0; bin < Grid::bins; ++bin) {
+                table[bin] = position(static_cast<double>(bin) + 0.5);
+            }
+            return table;
+        }();
+        shift_ = (old_quantile(0.25) + old_quantile(0.75)) / 2;
+        double deviation = 0;
+        for (Index k = 0; k < count_; ++k) {
+            deviation += (below_[k + 1] - below_[k]) * std::abs(middles[bins_[k]] - shift_);
+        }
+        stretch_ = 1 / std::max(deviation, position(Grid::bins / 2.0 + 1));
+        for (Index k = 0; k < count_; ++k) {
+            points[k] = static_cast<float>(stretch_ * (middles[bins_[k]] - shift_));
+            root_masses[k] = std::sqrt(static_cast<float>(unit * histogram[bins_[k]]));
+        }
+    }
+
+    Index length() const { return round_up(count_, length_multiple); }
+    Grid grid() const { return {old_.centre + old_.scale * shift_, old_.scale / stretch_}; }
+    double quantile(double fraction) const { return stretch_ * (old_quantile(fraction) - shift_); }
+
+    // A soft sign at a quantile, widened where the bins are too coarse to show it.
+    SoftSign sign_at(double fraction, double width) const {
+        const double old = old_quantile(fraction);
+        const double bin_width = stretch_ * square(std::abs(old) + 2) / Grid::bins;
+        return {stretch_ * (old - shift_), std::max(width, 1 * bin_width)};
+    }
+
+    std::array<float, Grid::bins> points{};
+    std::array<float, Grid::bins> root_masses{};
+
+  private:
+    double old_quantile(double fraction) const {
+        const double *above = std::upper_bound(&below_[1], &below_[count_], fraction);
+        const Index k = above - &below_[1];
+        const double within = (fraction - below_[k]) / std::max(*above - below_[k], 1e-300);
+        return position(static_cast<double>(bins_[k]) + std::clamp(within, 0.0, 1.0));
+    }
+
+    Grid old_;
+    Index count_ = 0; // of bins that hold something
+    std::array<Index, Grid::bins> bins_{};
+    std::array<double, Grid::bins + 1> below_{};
+    double shift_ = 0; // z = stretch * (the old grid's z - shift)
+    double stretch_ = 1;
+};
+
+// Narrow signs at the median fit a peak, those at the `edge` quantiles the end of a bounded range,
+// and the rest skewness and further modes.
+Signs place_signs(const Density &density, double edge) {
+    Signs signs;
+    Index next = first_sign;
+    signs[next++] = {0, 1.8};
+    for (const double width : {0.04, 0.1, 0.25, 0.6, 3.5}) {
+        signs[next++] = density.sign_at(0.5, width);
+    }
+    const auto on_both_sides = [&](double fraction, std::initializer_list<double> widths) {
+        for (const double width : widths) {
+            signs[next++] = density.sign_at(fraction, width);
+            signs[next++] = density.sign_at(1 - fraction, width);
+        }
+    };
+    on_both_sides(edge, {0.06, 0.15, 0.4, 1.2});
+    on_both_sides(0.03, {0.06, 0.2});
+    on_both_sides(0.1, {0.15, 0.5, 1.5});
+    on_both_sides(0.25, {0.06, 0.2, 0.6});
+    return signs;
+}
+
+// E[phi phi^T] and E[phi' phi'^T] over the candidates.
+struct Gram {
+    using Table = std::array<double, candidates * candidates>;
+
+    Gram(const Density &density, const Signs &signs, double ridge) {
+        const Index length = density.length();
+        alignas(64) std::array<float, 2 * candidates * Grid::bins> storage;
+        const Rows<float> phi{storage.data(), candidates, length};
+        const Rows<float> phi_slopes{phi[candidates], candidates, length};
+        const float *root_masses = density.root_masses.data();
+        std::copy_n(root_masses, length, phi[0]);
+        std::fill_n(phi_slopes[0], length, 0.0F);
+        multiply_elements(root_masses, density.points.data(), length, phi[1]);
+        std::copy_n(root_masses, length, phi_slopes[1]);
+        for (Index k = first_sign; k < candidates; ++k) {
+            tabulate(signs[k], density.points.data(), root_masses, length, phi[k], phi_slopes[k]);
+        }
+        add_products(phi, phi, length, {values.data(), candidates, candidates}, Part::lower);
+        add_products(phi_slopes, phi_slopes, length, {slopes.data(), candidates, candidates},
+                     Part::lower);
+        for (Index k = first_sign; k < candidates; ++k) {
+            values[k * candidates + k] += ridge;
+        }
+    }
+
+    static double at(const Table &table, Index i, Index j) {
+        return table[std::max(i, j) * candidates + std::min(i, j)];
+    }
+
+    Table values{};
+    Table slopes{};
+};
+
+// Gram-Schmidt on the picks. For the part of each candidate that they leave unexplained it tracks
+// the mean slope, the power and the power of the slope.
+class Selection {
+  public:
+    explicit Selection(const Gram &gram) : gram_(gram) {
+        for (Index k = 0; k < candidates; ++k) {
+            mean_slopes_[k] = Gram::at(gram.slopes, 1, k);
+            powers_[k] = Gram::at(gram.values, k, k);
+            slope_powers_[k] = Gram::at(gram.slopes, k, k);
+        }
+    }
+
+    // What picking it would add to E[score'].
+    double gain(Index k) const { return square(mean_slopes_[k]) / powers_[k]; }
+
+    // The gain that the sampling error of the mean slope would feign, times the sample count.
+    double noise(Index k) const { return slope_powers_[k] / powers_[k] + total_gain; }
+
+    bool is_new(Index k) const { return powers_[k] > 2e-6 * Gram::at(gram_.values, k, k); }
+
+    void pick(Index chosen) {
+        const Index last = count++;
+        picks[last] = chosen;
+        total_gain += gain(chosen);
+
+        // The new orthonormal function q, as a combination of the picks.
+        Unit &q = units_[last];
+        const double scale = 1 / std::sqrt(powers_[chosen]);
+        q.recipe[last] = scale;
+        for (Index l = 0; l < last; ++l) {
+            for (Index m = 0; m <= l; ++m) {
+                q.recipe[m] -= scale * units_[l].overlaps[chosen] * units_[l].recipe[m];
+            }
+        }
+        const double mean_slope = scale * mean_slopes_[chosen];
+        const double slope_power = square(scale) * slope_powers_[chosen];
+        Column slope_overlaps{};
+        for (Index m = 0; m <= last; ++m) {
+            coefficients[m] += mean_slope * q.recipe[m];
+            for (Index k = 0; k < candidates; ++k) {
+                q.overlaps[k] += q.recipe[m] * Gram::at(gram_.values, picks[m], k);
+                slope_overlaps[k] += q.recipe[m] * Gram::at(gram_.slopes, picks[m], k);
+            }
+        }
+        Column unexplained = slope_overlaps;
+        for (Index l = 0; l < last; ++l) {
+            double shared = 0;
+            for (Index m = 0; m <= l; ++m) {
+                shared += units_[l].recipe[m] * slope_overlaps[picks[m]];
+            }
+            for (Index k = 0; k < candidates; ++k) {
+                unexplained[k] -= shared * units_[l].overlaps[k];
+            }
+        }
+        for (Index k = 0; k < candidates; ++k) {
+            const double overlap = q.overlaps[k];
+            mean_slopes_[k] -= overlap * mean_slope;
+            powers_[k] -= square(overlap);
+            slope_powers_[k] += overlap * (overlap * slope_power - 2 * unexplained[k]);
+        }
+    }
+
+    Index count = 0;
+    std::array<Index, most_picks> picks{};
+    std::array<double, most_picks> coefficients{};
+    double total_gain = 0;
+
+  private:
+    struct Unit {
+        std::array<double, most_picks> recipe{};
+        Column overlaps{}; // with each candidate
+    };
+
+    const Gram &gram_;
+    std::array<Unit, most_picks> units_{};
+    Column mean_slopes_{};
+    Column powers_{};
+    Column slope_powers_{};
+};
+
+// The candidate whose gain is furthest beyond chance, or 0 if none is.
+Index best_candidate(const Selection &selection, double samples) {
+    Index best = 0;
+    double best_margin = 0;
+    for (Index k = first_sign; k < candidates; ++k) {
+        if (selection.is_new(k)) {
+            const double margin = selection.gain(k) - evidence * selection.noise(k) / samples;
+            if (margin > std::max(best_margin, 0.005 * (selection.total_gain - 0.5))) {
+                best = k;
+                best_margin = margin;
+            }
+        }
+    }
+    return best;
+}
+
+} // namespace
+
+ScoreFunction fit_score(std::span<const double> histogram, double samples, Index outputs,
+                        Grid &grid) {
+    const Density density(histogram, grid);
+    grid = density.grid();
+    // An edge must rest on more samples than a row of the unmixing matrix can push around.
+    const double edge = std::clamp(0.5 * static_cast<double>(outputs) / samples, 0.001, 0.2);
+    const Signs signs = place_signs(density, edge);
+    const Gram gram(density, signs, std::max(1.0 / samples, 1e-5));
+
+    ScoreFunction score;
+    score.lowest = grid.centre + grid.scale * density.quantile(0);
+    score.highest = grid.centre + grid.scale * density.quantile(1);
+    Selection selection(gram);
+    selection.pick(0);
+    if (!selection.is_new(1)) {
+        return score; // one bin holds everything
+    }
+    selection.pick(1);
+    const double gaussian_gain = selection.total_gain;
+    for (Index next = first_sign; next != 0 && selection.count < first_sign + 6;
+         next = best_candidate(selection, samples)) {
+        selection.pick(next);
+    }
+
+    // From z back to y.
+    score.linear = selection.coefficients[1] / square(grid.scale);
+    score.constant = selection.coefficients[0] / grid.scale - score.linear * grid.centre;
+    score.information = (selection.total_gain - gaussian_gain) / square(grid.scale);
+    for (Index k = first_sign; k < selection.count; ++k, ++score.terms) {
+        const SoftSign &sign = signs[selection.picks[k]];
+        score.signs[score.terms] = {grid.centre + grid.scale * sign.centre,
+                                    grid.scale * sign.width};
+        score.weights[score.terms] = selection.coefficients[k] / grid.scale;
+    }
+    return score;
+}
+
+} // namespace bss

@@ -1,0 +1,61 @@
+// A learned estimate of an output's score, -p'(y) / p(y), and the histogram that it is learned
+// from.
+#pragma once
+
+#include "numerics/error.hpp"
+
+#include <array>
+#include <span>
+
+namespace bss {
+
+// (y - centre) / sqrt((y - centre)^2 + width^2)
+struct SoftSign {
+    double centre = 0;
+    double width = 1;
+};
+
+// constant + linear * clamp(y, lowest, highest) + a weighted sum of soft signs
+struct ScoreFunction {
+    static constexpr Index most_terms = 6;
+
+    double constant = 0;
+    double linear = 1;
+    double lowest = 0;
+    double highest = 0;
+    Index terms = 0;
+    std::array<SoftSign, most_terms> signs{};
+    std::array<double, most_terms> weights{};
+
+    // By how much E[score'] exceeds 1, its value for a Gaussian output of unit variance.
+    double information = 0;
+};
+
+// Bins of equal width in z / (|z| + 2), for z = (y - centre) / scale. They are narrow near the
+// centre and cover the whole line.
+struct Grid {
+    static constexpr Index bins = 256;
+
+    double centre = 0;
+    double scale = 0.8; // the mean absolute deviation of the output
+};
+
+// Fits a score to the weights in the bins of `grid`, then moves the grid to suit them. It neither
+// allocates nor throws.
+ScoreFunction fit_score(std::span<const double> histogram, double samples, Index outputs,
+                        Grid &grid);
+
+// The kernels, on one row. Lengths are multiples of 16.
+
+void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,
+                      double *histogram);
+
+// Writes score(y) times the weights, and returns the weighted sum of its squares.
+double apply_score(const ScoreFunction &score, const float *y, const float *weights, Index length,
+                   float *values);
+
+// Writes the soft sign and its slope, both times the weights.
+void tabulate(SoftSign sign, const float *y, const float *weights, Index length, float *values,
+              float *slopes);
+
+} // namespace bss
