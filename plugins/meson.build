@@ -1,17 +1,26 @@
 # Each module is a folder. Its stages list themselves, so a new one is a file and its name here.
 modules = {
+  'acdc': ['stage.cpp', 'start.cpp'],
   'auto': ['auto.cpp'],
+  'blocks': ['blocks.cpp'],
   'cumulants': ['cumulants.cpp'],
+  'innovations': ['innovations.cpp'],
   'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'nonlinearity.cpp'],
   'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
+  'lagged': ['lagged.cpp'],
+  'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
   'score': ['score.cpp', 'evidence.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
   'whiten': ['whiten.cpp', 'rank.cpp'],
 }
 
 # What several modules share. Each links only the parts that it uses.
 common_sources = files(
+  'common/acdc.cpp',
+  'common/autocorrelation.cpp',
   'common/fourth_moments.cpp',
   'common/job.cpp',
+  'common/lag_kernels.cpp',
+  'common/set_prediction.cpp',
   'common/stage.cpp',
 )
 

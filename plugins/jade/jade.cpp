@@ -1,4 +1,5 @@
 // Orthogonal joint diagonalisation (Cardoso and Souloumiac, 1993).
+#include "common/set_prediction.hpp"
 #include "common/stage.hpp"
 #include "jade/solvers.hpp"
 #include "numerics/packing.hpp"
@@ -23,26 +24,15 @@ template <class S> bool jacobi_is_cheaper(Index components, Index matrices) {
     return (4 + n / 2) * sweep < (20 + n) * gradient;
 }
 
-// Equation (8) of the OFORIA paper.
-double interference(const bss_shape *own, const bss_shape *other) {
-    const double a = square(own->kurtosis);
-    const double b = square(other->kurtosis);
-    return (square(b) + own->spread * a + other->spread * b) / square(a + b);
-}
-
 template <class S> void jade(Job &job) {
     const Limits limits{job.real("tol"), job.integer("max_iter")};
     const bool by_jacobi = job.word("solver") == "auto"
                                ? jacobi_is_cheaper<S>(job.components(), job.matrices().count)
                                : job.word("solver") == "jacobi";
-    const bool of_cumulants = job.state().matrix_kinds == BSS_SET_CUMULANTS;
     const Rotation<S> found =
         by_jacobi ? jacobi_sweeps<S>(job, limits) : lbfgs_ascent<S>(job, limits);
-    job.apply(found.matrix);
+    apply_diagonalizer(job, found.matrix);
     job.report(found.iterations, found.converged, found.criterion);
-    if (of_cumulants) {
-        job.predict(interference);
-    }
 }
 
 const Stage stage({

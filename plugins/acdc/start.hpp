@@ -1,0 +1,11 @@
+// Where AC-DC starts. It converges slowly when A is ill-conditioned, so the start matters.
+#pragma once
+
+#include "common/acdc.hpp"
+
+namespace bss {
+
+// The best of the identity and a few algebraic solutions, each exact if the set is.
+template <class S> DiagonalFit<S> best_start(const Matrix<> &set, Index n);
+
+} // namespace bss
