@@ -34,4 +34,5 @@ def main() -> None:
             print(f"- {where}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 import picard as python_picard
-from pyriemann.geometry.ajd import rjd
+from pyriemann.geometry.ajd import rjd, uwedge
 from sklearn.decomposition import FastICA
 
 from bench import BLAS_OVERRIDES, native
@@ -51,6 +51,11 @@ def itpp_fastica(x: Array) -> Array:
 def pyriemann_jacobi(matrices: Array) -> Array:
     """The rotation V that makes every V M Vᵀ most nearly diagonal."""
     return np.asarray(rjd(matrices)[0].T)
+
+
+def pyriemann_uwedge(matrices: Array) -> Array:
+    """The same, for any invertible V."""
+    return np.asarray(uwedge(matrices)[0])
 
 
 @functools.cache

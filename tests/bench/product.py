@@ -1,7 +1,6 @@
 """libbss, called as the peers are: on signals with one row per channel."""
 
 import libbss
-
 from bench.workloads import Array
 
 
