@@ -24,9 +24,11 @@ void require_success(lapack_int info, const char *problem) {
     }
 }
 
-template <class S> Matrix<S> transposed(const Matrix<S> &a) {
-    return Matrix<S>::from(a.cols(), a.rows(), [&](Index i, Index j) { return a(j, i); });
-}
+// OpenBLAS hands even tiny symmetric products and triangular solves to its threads. That triples
+// their time, and leaves those threads spinning on the cores that the next pass wants. Small
+// problems therefore take routes that it keeps on one thread.
+template <class S> bool is_small(const Matrix<S> &a) { return a.rows() * parts_of<S> <= 64; }
+constexpr Index unthreaded_solve_size = 511;
 
 template <class S> Matrix<S> product(const Matrix<S> &a, const Matrix<S> &b, CBLAS_TRANSPOSE form) {
     Matrix<S> c(a.rows(), form == CblasNoTrans ? b.cols() : b.rows());
@@ -73,16 +75,26 @@ template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m) {
     Vector values(n);
     const lapack_int room = 2 * n * n + 6 * n + 1;
     std::vector<S> work(room);
+    Vector reals(is_complex<S> ? room : 0);
     std::vector<lapack_int> integers(5 * n + 3);
+    const auto call = [&](auto real_driver, auto complex_driver, auto... problem) {
+        if constexpr (is_complex<S>) {
+            return complex_driver(LAPACK_COL_MAJOR, 'V', 'L', n, problem..., work.data(), room,
+                                  reals.data(), room, integers.data(), integers.size());
+        } else {
+            return real_driver(LAPACK_COL_MAJOR, 'V', 'L', n, problem..., work.data(), room,
+                               integers.data(), integers.size());
+        }
+    };
     lapack_int info = 0;
-    if constexpr (is_complex<S>) {
-        Vector reals(room);
-        info = LAPACKE_zheevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, m.data(), n, values.data(),
-                                   work.data(), room, reals.data(), room, integers.data(),
-                                   integers.size());
+    if (is_small(m)) {
+        // As a band of full width, which is reduced by plane rotations.
+        auto band =
+            Matrix<S>::from(n, n, [&](Index i, Index d) { return i + d < n ? m(i, i + d) : 0; });
+        info = call(LAPACKE_dsbevd_work, LAPACKE_zhbevd_work, n - 1, band.data(), n, values.data(),
+                    m.data(), n);
     } else {
-        info = LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, m.data(), n, values.data(),
-                                   work.data(), room, integers.data(), integers.size());
+        info = call(LAPACKE_dsyevd_work, LAPACKE_zheevd_work, m.data(), n, values.data());
     }
     require_success(info, "an eigendecomposition did not converge");
     std::reverse(values.begin(), values.end());
@@ -117,16 +129,29 @@ template <class S> Singular<S> singular_values(Matrix<S> a) {
 template <class S> Matrix<S> solve(Matrix<S> a, Matrix<S> b) {
     std::vector<lapack_int> pivots;
     require_success(!factorise(a, pivots), "a matrix is singular");
-    const lapack_int n = a.rows();
-    b = transposed(b);
-    if constexpr (is_complex<S>) {
-        LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, 'T', n, b.rows(), a.data(), n, pivots.data(),
-                            b.data(), n);
-    } else {
-        LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', n, b.rows(), a.data(), n, pivots.data(),
-                            b.data(), n);
+    // With a^T = P L U, the transpose of x is b^T U^-1 L^-1 P^T.
+    const Index n = a.rows();
+    const Index batch = is_small(a) ? unthreaded_solve_size / n : b.cols();
+    const S one = 1;
+    for (Index first = 0; first < b.cols(); first += batch) {
+        const Index count = std::min(batch, b.cols() - first);
+        for (const auto &[triangle, diagonal] :
+             {std::pair(CblasUpper, CblasNonUnit), {CblasLower, CblasUnit}}) {
+            if constexpr (is_complex<S>) {
+                cblas_ztrsm(CblasColMajor, CblasRight, triangle, CblasNoTrans, diagonal, count, n,
+                            &one, a.data(), n, b.data() + first, b.cols());
+            } else {
+                cblas_dtrsm(CblasColMajor, CblasRight, triangle, CblasNoTrans, diagonal, count, n,
+                            one, a.data(), n, b.data() + first, b.cols());
+            }
+        }
     }
-    return transposed(b);
+    for (Index i = n - 1; i >= 0; --i) {
+        if (pivots[i] - 1 != i) {
+            std::swap_ranges(b.row(i), b.row(i + 1), b.row(pivots[i] - 1));
+        }
+    }
+    return b;
 }
 
 template <class S> Matrix<S> inverse_sqrt(const Matrix<S> &m) {

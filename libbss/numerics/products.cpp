@@ -4,6 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numerics/products.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -86,6 +87,7 @@ HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index leng
     const hn::ScalableTag<Real> d;
     hn::Vec<decltype(d)> sums[R * C];
     BSS_UNROLL for (Index s = 0; s < R * C; ++s) { sums[s] = hn::Zero(d); }
+    BSS_UNROLL for (Index r = 0; r < R; ++r) { hwy::Prefetch(out[r] + 2 * C); }
     for (Index t = 0; t < length; t += lanes<Real>) {
         hn::Vec<decltype(d)> left[R];
         BSS_UNROLL for (Index r = 0; r < R; ++r) { left[r] = hn::LoadU(d, a[r] + t); }
