@@ -4,12 +4,17 @@ modules = {
   'auto': ['auto.cpp'],
   'blocks': ['blocks.cpp'],
   'cumulants': ['cumulants.cpp'],
+  'gwfoe': ['cost.cpp', 'jacobi.cpp', 'signals.cpp'],
   'innovations': ['innovations.cpp'],
   'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'nonlinearity.cpp'],
   'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
   'lagged': ['lagged.cpp'],
   'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
   'score': ['score.cpp', 'evidence.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
+  'streams': [
+    'aijo.cpp', 'ajo.cpp', 'basis_change.cpp', 'easi.cpp', 'replay.cpp', 'subspace.cpp', 'tracker.cpp',
+    'window.cpp',
+  ],
   'whiten': ['whiten.cpp', 'rank.cpp'],
 }
 
@@ -18,6 +23,9 @@ common_sources = files(
   'common/acdc.cpp',
   'common/autocorrelation.cpp',
   'common/fourth_moments.cpp',
+  'common/gwfoe/estimator.cpp',
+  'common/gwfoe/kernels.cpp',
+  'common/gwfoe/moment_tensor.cpp',
   'common/job.cpp',
   'common/lag_kernels.cpp',
   'common/set_prediction.cpp',

@@ -148,18 +148,28 @@ template <class S> Matrix<S> from_part_products(const Matrix<> &products) {
     }
 }
 
+// Sets `out`, which has its shape already, to acting_on_parts of a matrix with these entries.
+template <class S> void write_acting_on_parts(const S *entries, Matrix<> &out) {
+    const Index rows = out.rows() / parts_of<S>;
+    const Index cols = out.cols() / parts_of<S>;
+    for (Index i = 0; i < rows; ++i) {
+        for (Index j = 0; j < cols; ++j) {
+            const S entry = entries[i * cols + j];
+            out(i, j) = std::real(entry);
+            if constexpr (is_complex<S>) {
+                out(rows + i, cols + j) = entry.real();
+                out(rows + i, j) = entry.imag();
+                out(i, cols + j) = -entry.imag();
+            }
+        }
+    }
+}
+
 // The real matrix that does to (Re y, Im y) what `a` does to y.
 template <class S> Matrix<> acting_on_parts(const Matrix<S> &a) {
-    if constexpr (is_complex<S>) {
-        return Matrix<>::from(2 * a.rows(), 2 * a.cols(), [&](Index i, Index j) {
-            const bool to_real = i < a.rows();
-            const bool from_real = j < a.cols();
-            const Complex entry = a(to_real ? i : i - a.rows(), from_real ? j : j - a.cols());
-            return to_real == from_real ? entry.real() : to_real ? -entry.imag() : entry.imag();
-        });
-    } else {
-        return a;
-    }
+    Matrix<> result(parts_of<S> * a.rows(), parts_of<S> * a.cols());
+    write_acting_on_parts(a.data(), result);
+    return result;
 }
 
 } // namespace bss

@@ -9,7 +9,8 @@ using namespace bss;
 
 struct bss_job {
     const Step &step;
-    State *state; // null while options are checked
+    State *state;         // null while options are checked or a stream is opened
+    const Budget *budget; // null while options are checked
     std::vector<bss_value> values;
     StageReport report;
     std::string expansion;
@@ -19,6 +20,7 @@ struct bss_job {
 namespace {
 
 constexpr Index max_history = 1 << 16;
+constexpr Index max_update = 1 << 24;
 
 void demand(bool holds, const char *rule) {
     if (!holds) {
@@ -42,7 +44,7 @@ template <class Body> bss_status serve(bss_job *job, Body body) noexcept {
         if (job->failure) {
             std::rethrow_exception(job->failure);
         }
-        demand(job->state != nullptr, "a check may only read options");
+        demand(job->state != nullptr, "only a run may use the state");
         body(*job->state);
     });
 }
@@ -132,7 +134,10 @@ bss_status parallel(bss_job *job, int64_t count, bss_task_fn task, void *user) {
 }
 
 bss_status require_memory(bss_job *job, double bytes) {
-    return serve(job, [&](State &state) { state.budget.require(bytes); });
+    return attempt(job, [&] {
+        demand(job->budget != nullptr, "a check may only read options");
+        job->budget->require(bytes);
+    });
 }
 
 bss_status progress(bss_job *job, double fraction) {
@@ -180,8 +185,9 @@ constexpr bss_host host{sizeof(bss_host), get_state, get_option, run_pass,    ap
                         progress,         agree,     report,     report_rank, note,
                         predict,          fail};
 
-bss_job call(const Step &step, State *state, bss_stage_fn function) {
-    bss_job job{step, state, {}, {step.name()}, {}, {}};
+template <class Function>
+bss_job call(const Step &step, State *state, const Budget *budget, Function function) {
+    bss_job job{step, state, budget, {}, {step.name()}, {}, {}};
     for (const Value &value : step.values) {
         job.values.push_back({value.word.empty() ? nullptr : value.word.c_str(),
                               value.numbers.data(), std::ssize(value.numbers)});
@@ -210,13 +216,13 @@ template <class Body> auto blaming(const Step &step, Body body) {
 
 void bss::check_step(const Step &step) {
     if (step.table().check != nullptr) {
-        blaming(step, [&] { call(step, nullptr, step.table().check); });
+        blaming(step, [&] { call(step, nullptr, nullptr, step.table().check); });
     }
 }
 
 std::string bss::run_step(const Step &step, State &state) {
     return blaming(step, [&] {
-        bss_job job = call(step, &state, step.table().run);
+        bss_job job = call(step, &state, &state.budget, step.table().run);
         if ((step.table().traits & BSS_TRAIT_SHORTHAND) != 0) {
             demand(!job.expansion.empty(), "a shorthand must expand");
         } else {
@@ -225,5 +231,24 @@ std::string bss::run_step(const Step &step, State &state) {
             state.report.pipeline += (state.report.pipeline.empty() ? "" : " | ") + step.text;
         }
         return job.expansion;
+    });
+}
+
+bss_learner bss::open_step(const Step &step, const bss_stream_setup &setup, Index memory_budget) {
+    return blaming(step, [&] {
+        const Budget budget(memory_budget);
+        bss_learner learner{};
+        learner.size = sizeof learner;
+        call(step, nullptr, &budget, [&](const bss_host *services, bss_job *job, const void *user) {
+            return step.table().open(services, job, user, &setup, &learner);
+        });
+        const bool is_sound = learner.learn != nullptr && learner.forget != nullptr &&
+                              learner.update >= 1 && learner.update <= max_update;
+        if (!is_sound && learner.destroy != nullptr) {
+            learner.destroy(learner.self);
+        }
+        demand(is_sound && learner.destroy != nullptr,
+               "a learner needs its functions, and blocks of a sensible length");
+        return learner;
     });
 }

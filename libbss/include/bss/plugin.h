@@ -204,10 +204,8 @@ typedef struct {
     int64_t is_complex;
     int64_t channels;
     int64_t components;
-    int64_t standardize; /* nonzero: principal components are those of unit-variance channels */
-    /* A value v of channel i is known only to within steps[i] + precision * |v|. */
-    const double *steps;
-    double precision;
+    int64_t standardize;    /* nonzero: principal components are those of unit-variance channels */
+    double step, precision; /* a value v has been rounded to a step of step + precision * |v| */
     const bss_estimate *start; /* or NULL */
 } bss_stream_setup;
 

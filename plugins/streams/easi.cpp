@@ -1,0 +1,122 @@
+// EASI (Cardoso and Laheld, 1996), with a nonlinearity whose sign follows each output.
+#include "streams/gradient.hpp"
+#include "streams/replay.hpp"
+#include "streams/tracker.hpp"
+
+namespace bss::streams {
+namespace {
+
+// An output is stable if g has the sign of E[g'] E|y|^2 - E[y* g], so a fixed sign would fail,
+// silently, on half of all sources. g also sheds its linear part, which cancels between outputs of
+// one sign, and between those of opposite signs only adds noise.
+template <class S> class Nonlinearity {
+  public:
+    Nonlinearity(Index outputs, bool cubic) : cubic_(cubic), means_(outputs) {}
+
+    void operator()(const std::vector<S> &y, double step, std::vector<S> &g) {
+        const double rate = step / 4; // slower than B, as the sign must not flicker
+        for (std::size_t i = 0; i < y.size(); ++i) {
+            const double energy = power(y[i]);
+            const auto [gain, radial_slope] = cubic_ ? cube(energy) : hyperbolic_tangent(energy);
+            const double slope = is_complex<S> ? (gain + radial_slope) / 2 : radial_slope;
+            Means &mean = means_[i];
+            mean.weight += rate * (1 - mean.weight);
+            mean.slope += rate * (slope - mean.slope);
+            mean.energy += rate * (energy - mean.energy);
+            mean.product += rate * (energy * gain - mean.product);
+
+            const double linear = mean.energy > 0 ? mean.product / mean.energy : 0;
+            const double sign = mean.slope < linear * mean.weight ? -1 : 1;
+            // The cube of an output that has grown would make steps that grow it further.
+            const double scale = cubic_ ? 1 / square(std::max(1.0, mean.energy / mean.weight)) : 1;
+            g[i] = sign * scale * (gain - linear) * y[i];
+        }
+    }
+
+    void forget() { std::fill(means_.begin(), means_.end(), Means{}); }
+
+  private:
+    struct Means {
+        double weight = 0, slope = 0, energy = 0, product = 0;
+    };
+
+    // |g| / |y|, and the derivative of |g| by |y|.
+    using Shape = std::pair<double, double>;
+
+    static Shape cube(double energy) { return {energy, 3 * energy}; }
+
+    // Scaled so that a step does about as much as with the cube.
+    static Shape hyperbolic_tangent(double energy) {
+        constexpr double scale = 8;
+        const double size = std::sqrt(energy);
+        const double value = std::tanh(size);
+        return {scale * (size > 0 ? value / size : 1), scale * (1 - square(value))};
+    }
+
+    bool cubic_;
+    std::vector<Means> means_;
+};
+
+template <class S> class Easi final : public Tracker<S> {
+  public:
+    Easi(Job &job, const bss_stream_setup &setup)
+        : Tracker<S>(job, setup), fixed_step_(job.word("step").empty() ? job.real("step") : 0),
+          nonlinearity_(setup.components, job.word("g") == "cube"), gradient_(this->rows()),
+          signals_(parts_of<S> * setup.components, this->window().length()) {}
+
+    bss_estimate learn(const Tile<double> &block) noexcept override {
+        this->watch(block);
+        this->write_signals(rows_of(signals_));
+        gradient_.run(rows_of(signals_), block, step(), this->rows(), nonlinearity_);
+        return this->estimate(this->rows());
+    }
+
+    void forget() noexcept override {
+        Tracker<S>::forget();
+        nonlinearity_.forget();
+    }
+
+  private:
+    // Long steps find the sources, and ever shorter ones refine them until the window is full.
+    double step() const {
+        if (fixed_step_ > 0) {
+            return fixed_step_;
+        }
+        return std::min({5e-3, 0.04 / this->outputs(), 10 / this->window().samples()});
+    }
+
+    double fixed_step_;
+    Nonlinearity<S> nonlinearity_;
+    RelativeGradient<S> gradient_;
+    Strips signals_;
+};
+
+std::unique_ptr<Learner> open(Job &job, const bss_stream_setup &setup) {
+    if (setup.is_complex != 0) {
+        return std::make_unique<Easi<Complex>>(job, setup);
+    }
+    return std::make_unique<Easi<double>>(job, setup);
+}
+
+template <class S> void run(Job &job) { replay<S>(job, open, 100'000); }
+
+constexpr std::array options{
+    real_option("step", "auto", {1e-9, largest_step, "auto"},
+                "alpha; auto starts at up to 0.005 and falls to 10 / memory"),
+    word_option("g", "tanh", "tanh cube", "the nonlinearity, whose sign follows each output"),
+    memory_option,
+    update_option,
+};
+
+const Stage easi({.name = "easi",
+                  .help = "Separates a stream by the relative gradient, a step for each sample",
+                  .needs = BSS_WHITE,
+                  .provides = BSS_SEPARATED,
+                  .traits = BSS_TRAIT_IN_ORDER,
+                  .options = options,
+                  .run = run<double>,
+                  .run_complex = run<Complex>,
+                  .open = open});
+
+} // namespace
+} // namespace bss::streams
