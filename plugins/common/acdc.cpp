@@ -1,29 +1,21 @@
 #include "common/acdc.hpp"
 
-#include "common/anderson.hpp"
+#include "common/lbfgs.hpp"
 #include "common/unit_rows.hpp"
+#include "numerics/linalg.hpp"
 
 #include <limits>
+#include <numeric>
+#include <utility>
 
 namespace bss {
 namespace {
-
-constexpr std::size_t remembered_sweeps = 12;
-
-// a^H b
-template <class S> S inner(const S *a, const S *b, Index n) {
-    S sum = 0;
-    for (Index i = 0; i < n; ++i) {
-        sum += conjugate(a[i]) * b[i];
-    }
-    return sum;
-}
 
 // Moves the unit row vector v towards the eigenvector of the algebraically largest eigenvalue of
 // the Hermitian map `times`, and returns its Rayleigh quotient. Each step is exact in the plane of
 // v and its residual. The old column is a close start, so a few steps replace a decomposition.
 template <class S, class Times> double climb_to_top_eigenvector(Matrix<S> &v, Times times) {
-    constexpr int max_steps = 4;
+    constexpr int max_steps = 2;
     Matrix<S> image = times(v);
     double mu = dot(v, image);
     for (int step = 0; step < max_steps; ++step) {
@@ -42,41 +34,118 @@ template <class S, class Times> double climb_to_top_eigenvector(Matrix<S> &v, Ti
     return mu;
 }
 
-// The AC phase: each column in turn becomes the best one for the others and the diagonals.
-template <class S> Matrix<S> improve_columns(const Matrix<> &set, const DiagonalFit<S> &fit) {
-    const Index n = fit.columns.rows();
-    const Matrix<> g = times_adjoint(fit.lambda, fit.lambda);
-    const Matrix<> packed_q = fit.lambda * set;
-    const double negligible = 1e-24 * max_abs(g);
+// The cost as a function of the columns, at the diagonals of a fit. Columns are held as the rows
+// a_l^H, as in the fit.
+template <class S> class ColumnCost {
+  public:
+    ColumnCost(const Matrix<> &set, const DiagonalFit<S> &fit)
+        : n_(fit.columns.rows()), a_(fit.columns), g_(times_adjoint(fit.lambda, fit.lambda)),
+          packed_q_(fit.lambda * set), negligible_(1e-12 * max_abs(g_)) {}
 
-    Matrix<S> a = fit.columns;
-    Vector squared_length(n, 1.0);
-    for (Index l = 0; l < n; ++l) {
-        if (!(g(l, l) > negligible)) {
-            continue;
-        }
-        // P = Q_l - sum over m != l of G_lm a_m a_m^H, applied without forming it.
-        const Matrix<S> q = unpack<S>(n, packed_q.row(l));
-        const auto times_p = [&](const Matrix<S> &v) {
-            Matrix<S> image(1, n);
-            for (Index m = 0; m < n; ++m) {
-                const double weight = m == l ? 0 : g(l, m) * squared_length[m];
-                const S overlap = weight * inner(a.row(m), v.data(), n);
-                for (Index i = 0; i < n; ++i) {
-                    image(0, i) += v(0, m) * q(m, i) - overlap * a(m, i);
-                }
+    // The AC phase: each column in turn becomes the best one, given the others.
+    Matrix<S> swept() const {
+        Matrix<S> a = a_;
+        Vector squared_length(n_, 1.0);
+        for (Index l = 0; l < n_; ++l) {
+            if (!(g_(l, l) > negligible_)) {
+                continue;
             }
-            return image;
-        };
-        Matrix<S> v(1, n, a.row(l));
-        const double mu = climb_to_top_eigenvector(v, times_p);
-        if (mu > 0) {
-            std::copy_n(v.data(), n, a.row(l));
-            squared_length[l] = mu / g(l, l);
+            // v P, for P = Q_l - sum over m != l of G_lm a_m a_m^H, which is never formed.
+            const Matrix<S> q = unpack<S>(n_, packed_q_.row(l));
+            const auto times_p = [&](const Matrix<S> &v) {
+                Matrix<S> overlaps = times_adjoint(v, a);
+                for (Index m = 0; m < n_; ++m) {
+                    overlaps(0, m) *= m == l ? 0 : g_(l, m) * squared_length[m];
+                }
+                return v * q - overlaps * a;
+            };
+            Matrix<S> v(1, n_, a.row(l));
+            if (const double mu = climb_to_top_eigenvector(v, times_p); mu > 0) {
+                std::copy_n(v.data(), n_, a.row(l));
+                squared_length[l] = mu / g_(l, l);
+            }
         }
+        return a;
     }
-    return a;
-}
+
+    // Row l is 4 a_l^H (sum over m of G_lm a_m a_m^H - Q_l).
+    Matrix<S> gradient() const {
+        const Matrix<S> gram = times_adjoint(a_, a_);
+        Matrix<S> rows =
+            Matrix<S>::from(n_, n_, [&](Index l, Index m) { return g_(l, m) * gram(l, m); }) * a_;
+        for (Index l = 0; l < n_; ++l) {
+            const Matrix<S> image = Matrix<S>(1, n_, a_.row(l)) * unpack<S>(n_, packed_q_.row(l));
+            std::transform(rows.row(l), rows.row(l + 1), image.data(), rows.row(l), std::minus());
+        }
+        return 4.0 * std::move(rows);
+    }
+
+    // Applies the inverse of the Hessian that orthogonal columns would have: for each pair of them,
+    // 4 [G_ll, G_lm; G_lm, G_mm]. A sweep crawls where that block is nearly singular.
+    Matrix<S> precondition(const Matrix<S> &gradient) const {
+        const Matrix<S> slopes = times_adjoint(gradient, a_);
+        const auto move = [&](Index l, Index m) -> S {
+            const double own = g_(l, l) + negligible_;
+            const double other = g_(m, m) + negligible_;
+            const double determinant = own * other - square(g_(l, m));
+            if (l == m || !(determinant > 0)) {
+                return 0;
+            }
+            return (other * slopes(l, m) - g_(l, m) * conjugate(slopes(m, l))) / (4 * determinant);
+        };
+        return Matrix<S>::from(n_, n_, move) * a_;
+    }
+
+  private:
+    Index n_;
+    Matrix<S> a_;
+    Matrix<> g_;        // G_lm, the sum over k of lambda_lk lambda_mk
+    Matrix<> packed_q_; // row l is Q_l, the sum over k of lambda_lk M_k
+    double negligible_;
+};
+
+// Two kinds of move, each taken only if the cost falls.
+template <class S> class Descent {
+  public:
+    Descent(const Matrix<> &set, DiagonalFit<S> &fit)
+        : set_(set), fit_(fit), cost_(set, fit), gradient_(cost_.gradient()) {}
+
+    void sweep() { move_to(cost_.swept()); }
+
+    // An L-BFGS step, from the curvature that moves of both kinds have met.
+    void extrapolate() {
+        constexpr double longest = 0.5;
+        Matrix<S> step = memory_.direction(
+            gradient_, [&](const Matrix<S> &slope) { return cost_.precondition(slope); });
+        step *= longest / std::max(longest, max_abs(step));
+        for (const double fraction : {1.0, 0.25, 0.0625}) {
+            if (move_to(fit_.columns + fraction * step)) {
+                return;
+            }
+        }
+        memory_.clear();
+    }
+
+  private:
+    bool move_to(const Matrix<S> &columns) {
+        DiagonalFit<S> candidate = fit_diagonals(set_, columns);
+        if (!(candidate.cost < fit_.cost)) {
+            return false;
+        }
+        Matrix<S> step = candidate.columns - fit_.columns;
+        fit_ = std::move(candidate);
+        cost_ = ColumnCost<S>(set_, fit_);
+        const Matrix<S> before = std::exchange(gradient_, cost_.gradient());
+        memory_.remember(std::move(step), gradient_ - before);
+        return true;
+    }
+
+    const Matrix<> &set_;
+    DiagonalFit<S> &fit_;
+    ColumnCost<S> cost_;
+    Matrix<S> gradient_;
+    Lbfgs<S> memory_{16};
+};
 
 } // namespace
 
@@ -92,36 +161,26 @@ template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> c
     Matrix<> lambda = solve(h, times_adjoint(terms, set));
 
     // From the residual itself: the shorter formula loses a small cost to cancellation.
-    const Matrix<> residual = adjoint(lambda) * terms - set;
-    return {std::move(columns), std::move(lambda), dot(residual, residual)};
+    const Matrix<> model = adjoint(lambda) * terms;
+    const double cost =
+        std::transform_reduce(set.data(), set.data() + set.size(), model.data(), 0.0, std::plus(),
+                              [](double given, double fitted) { return square(given - fitted); });
+    return {std::move(columns), std::move(lambda), cost};
 }
 
 template <class S>
 AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
                  const std::function<void(Index)> &before_sweep) {
-    const auto accept_if_better = [&](const Matrix<S> &columns) {
-        DiagonalFit<S> candidate = fit_diagonals(set, columns);
-        const bool better = candidate.cost < fit.cost;
-        if (better) {
-            fit = std::move(candidate);
-        }
-        return better;
-    };
-    Anderson<S> anderson(remembered_sweeps);
+    Descent<S> descent(set, fit);
     for (Index sweep = 1; sweep <= limits.max_sweeps; ++sweep) {
         if (before_sweep) {
             before_sweep(sweep - 1);
         }
         const Matrix<S> before = fit.columns;
-        const Matrix<S> swept = improve_columns(set, fit);
-        const auto guess = anderson.extrapolate(before, swept);
-        if (guess && accept_if_better(*guess)) {
-            // Only this step measures the distance left: a plain sweep may crawl.
-            if (max_abs(fit.columns - before) < limits.tolerance) {
-                return {sweep, true};
-            }
-        } else if (!accept_if_better(swept)) {
-            return {sweep, true}; // a sweep cannot raise the cost, so only rounding is left
+        descent.sweep();
+        descent.extrapolate();
+        if (max_abs(fit.columns - before) <= limits.tolerance) {
+            return {sweep, true};
         }
     }
     return {limits.max_sweeps, false};
