@@ -15,10 +15,7 @@ void AlignedBytes::reserve(Index bytes) {
 
     *this = {};
     std::size_t space = bytes + alignment;
-    block_.reset(std::malloc(space));
-    if (!block_) {
-        throw std::bad_alloc();
-    }
+    block_.reset(::operator new(space));
     start_ = block_.get();
     std::align(alignment, bytes, start_, space);
     capacity_ = bytes;

@@ -3,7 +3,6 @@
 
 #include "numerics/error.hpp"
 
-#include <cstdlib>
 #include <memory>
 
 namespace bss {
@@ -23,7 +22,7 @@ class AlignedBytes {
 
   private:
     struct Free {
-        void operator()(void *block) const { std::free(block); }
+        void operator()(void *block) const { ::operator delete(block); }
     };
 
     std::unique_ptr<void, Free> block_;

@@ -81,6 +81,14 @@ template <Index Count, Index Partials, class D, class V> HWY_INLINE void fold_la
     }
 }
 
+template <class D, class Real> HWY_INLINE hn::Vec<D> load_doubles(D d, const Real *from) {
+    if constexpr (std::is_same_v<Real, double>) {
+        return hn::LoadU(d, from);
+    } else {
+        return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Real, D>(), from));
+    }
+}
+
 template <Index R, Index C, class Real>
 HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index length,
                               Rows<double> out) {
@@ -89,12 +97,12 @@ HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index leng
     BSS_UNROLL for (Index s = 0; s < R * C; ++s) { sums[s] = hn::Zero(d); }
     BSS_UNROLL for (Index r = 0; r < R; ++r) { hwy::Prefetch(out[r] + 2 * C); }
     for (Index t = 0; t < length; t += lanes<Real>) {
-        hn::Vec<decltype(d)> left[R];
-        BSS_UNROLL for (Index r = 0; r < R; ++r) { left[r] = hn::LoadU(d, a[r] + t); }
-        BSS_UNROLL for (Index c = 0; c < C; ++c) {
-            const auto right = hn::LoadU(d, b[c] + t);
-            BSS_UNROLL for (Index r = 0; r < R; ++r) {
-                sums[r * C + c] = hn::MulAdd(left[r], right, sums[r * C + c]);
+        hn::Vec<decltype(d)> right[C];
+        BSS_UNROLL for (Index c = 0; c < C; ++c) { right[c] = hn::LoadU(d, b[c] + t); }
+        BSS_UNROLL for (Index r = 0; r < R; ++r) {
+            const auto left = hn::LoadU(d, a[r] + t);
+            BSS_UNROLL for (Index c = 0; c < C; ++c) {
+                sums[r * C + c] = hn::MulAdd(left, right[c], sums[r * C + c]);
             }
         }
     }
@@ -103,9 +111,10 @@ HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index leng
     BSS_UNROLL for (Index s = 0; s < R * C; s += lanes<Real>) {
         hn::Store(sums[s / lanes<Real>], d, totals + s);
     }
-    BSS_UNROLL for (Index r = 0; r < R; ++r) {
-        double *HWY_RESTRICT row = out[r];
-        BSS_UNROLL for (Index c = 0; c < C; ++c) { row[c] += totals[r * C + c]; }
+    const hn::CappedTag<double, C> wide;
+    BSS_UNROLL for (Index s = 0; s < R * C; s += hn::MaxLanes(wide)) {
+        double *at = out[s / C] + s % C;
+        hn::StoreU(hn::Add(hn::LoadU(wide, at), load_doubles(wide, totals + s)), wide, at);
     }
 }
 
