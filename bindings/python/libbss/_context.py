@@ -2,7 +2,7 @@
 
 import operator
 from ctypes import c_void_p
-from typing import Any, NoReturn
+from typing import Any
 
 from ._capi import OK, lib
 from ._errors import Error, report
@@ -16,9 +16,6 @@ class Handle(c_void_p):
 
     def __del__(self) -> None:
         getattr(self._library, self.destructor)(self)
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a running stream cannot be pickled or copied; take its model instead")
 
 
 class Context(Handle):

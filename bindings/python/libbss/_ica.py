@@ -81,6 +81,8 @@ class ICA(Transformer):
         """Fits X, of (n_samples, n_features). Samples of weight 0 may hold anything."""
         check_keywords(self)
         x = self._samples(X, reset=True, min_samples=2)
+        if sample_weight is not None and not np.asarray(sample_weight).any():
+            raise ValueError("every sample has weight zero")
         components = self._components_wanted(x)
         options: FitOptions = {"threads": self.threads}
         if self.w_init is not None:
@@ -135,8 +137,8 @@ class ICA(Transformer):
 
     @property
     def whitening_(self) -> Array:
-        if not hasattr(self, "mean_"):
-            raise AttributeError("whitening_ is set by a fit, unless whiten is False")
+        if not hasattr(self, "mean_") or np.isnan(self.model_.correlation).any():
+            raise AttributeError("whitening_ is set by fit, unless whiten is False")
         return _principal_whitening(self.model_)
 
     @property
@@ -199,6 +201,8 @@ class ICA(Transformer):
         """A model of the attributes as they are now, since FastICA's users edit them."""
         if not hasattr(self, "model_"):
             raise NotFittedError("This ICA instance is not fitted yet. Call 'fit' first.")
+        if self.model_.rank == 0:
+            raise NotFittedError("partial_fit has seen too few samples for a first estimate")
         return Model(self.components_, mean=getattr(self, "mean_", None), mixing=self.mixing_)
 
 

@@ -3,7 +3,7 @@
 import functools
 import re
 from numbers import Integral, Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._stages import stages
 
@@ -64,12 +64,11 @@ def descriptor(
     limits = {"max_iter": max_iter, "tol": tol}
 
     def extend(name: str, options: str) -> str:
-        known = {option["name"] for option in tables.get(name, {}).get("options", ())}
         wanted = {"components": components} if name == "whiten" else limits
         added = [
-            f"{key}={value}"
-            for key, value in wanted.items()
-            if value is not None and key in known and not _sets(options, key)
+            f"{key}={_nearest_allowed(value, option):.15g}"
+            for option in tables.get(name, {}).get("options", ())
+            if (value := wanted.get(key := option["name"])) is not None and not _sets(options, key)
         ]
         listed = ", ".join(filter(None, [options, *added]))
         return f"{name}({listed})" if listed else name
@@ -79,3 +78,8 @@ def descriptor(
 
 def _sets(options: str, key: str) -> bool:
     return re.search(rf"\b{key}\s*=", options) is not None
+
+
+def _nearest_allowed(value: float, option: dict[str, Any]) -> float:
+    """FastICA takes values that a stage may not, such as tol=0."""
+    return float(min(max(value, option.get("minimum", value)), option.get("maximum", value)))

@@ -1,6 +1,7 @@
 """Streams, which separate samples as they arrive."""
 
 import threading
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -58,3 +59,6 @@ class Stream:
     def model(self) -> Model:
         """The current model, in the order and with the signs of the stream's outputs."""
         return Model._made_by(lib.bss_stream_model, self._handle)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a running stream cannot be pickled or copied; take its model instead")
