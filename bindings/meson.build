@@ -3,3 +3,4 @@ subdir('mpi')
 if get_option('python').enabled()
   subdir('python')
 endif
+subdir('cli')
