@@ -34,3 +34,5 @@ foreach suite : suites + simd_suites
     test(suite + ' on ' + target, program, env: {'BSS_SIMD': target}, suite: 'cmocka', kwargs: test_options)
   endforeach
 endforeach
+
+subdir('cli')
