@@ -55,7 +55,7 @@ class CallbackSource final : public Source {
         keep_only(std::min(taken_, std::max(held_from_, begin - history)), end);
         while (taken_ < end && take(end - taken_, 0)) {
         }
-        if (samples_ == taken_ && take(1, 0)) {
+        if (samples_ >= 0 && taken_ >= samples_ && (taken_ > samples_ || take(1, 0))) {
             changed();
         }
         return runs_;

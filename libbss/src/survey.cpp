@@ -128,8 +128,10 @@ double rounding_noise(Index type, Index channels, double mean, double variance, 
 void require_enough_samples(Index channels, Index samples) {
     const char *hint = "; if each row is a sample, transpose the array";
     if (samples == 0 || channels < 1) {
-        throw Error(BSS_ERROR_DATA, channels == 0 && samples != 0 ? "there are no channels"
-                                                                  : "there are no samples to fit");
+        throw Error(BSS_ERROR_DATA,
+                    channels == 0 && samples != 0
+                        ? "there are no channels"
+                        : "there are no samples to fit, or every sample has weight zero");
     }
     if (samples > 0 && samples <= channels) {
         throw Error(BSS_ERROR_DATA,

@@ -135,6 +135,11 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
             weight += partials_.as<double>()[index * stride + sweep.sums];
         }
     }
+    // The next pass reuses these, unless a solver could miss the room.
+    if (workspaces_.capacity() + partials_.capacity() > budget_.left() / 32) {
+        workspaces_ = {};
+        partials_ = {};
+    }
     return weight;
 }
 

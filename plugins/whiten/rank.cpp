@@ -11,6 +11,21 @@ constexpr double noise_margin = 8;
 // What the sums and the eigendecomposition can resolve, relative to the largest variance.
 constexpr double resolution = 2e-14;
 
+// The error of an average reference lies along the sum of the channels. It comes from a running
+// total, and so grows with their number, which shows when a large common signal was taken out in
+// floats.
+template <class S> double margin_along(const S *axis, double variance, const Vector &deviations) {
+    S overlap = 0;
+    double length = 0;
+    for (std::size_t j = 0; j < deviations.size(); ++j) {
+        overlap += axis[j] * deviations[j];
+        length += square(deviations[j]);
+    }
+    const bool is_reference =
+        deviations.size() > 2 && power(overlap) > 0.999 * length && variance < 1e-4;
+    return is_reference ? 2 * square(static_cast<double>(deviations.size())) : noise_margin;
+}
+
 // Numbers from 1, with a limit on how many are spelled out.
 std::string listed(const char *noun, const std::vector<Index> &indices) {
     constexpr std::size_t most = 8;
@@ -81,7 +96,8 @@ template <class S> Subspace<S> signal_subspace(Job &job, double step) {
         for (Index j = 0; j < n; ++j) {
             noise_along += power(axes(k, j)) * noise[j];
         }
-        if (values[k] > std::max(noise_margin * noise_along, resolution * values[0])) {
+        const double margin = margin_along(axes.row(k), values[k], deviations);
+        if (values[k] > std::max(margin * noise_along, resolution * values[0])) {
             kept.push_back(k);
             variances.push_back(values[k]);
         } else {
