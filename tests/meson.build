@@ -5,9 +5,18 @@ endif
 
 # Each is one cmocka program. Those in `simd_suites` also run on every lower SIMD target.
 suites = [
-  'stages/jade',
+  'core/allocation',
+  'core/concurrency',
+  'core/descriptor',
+  'core/inputs',
+  'core/model',
+  'core/model_files',
+  'core/passes',
+  'core/plugins',
 ]
 simd_suites = [
+  'core/kernels',
+  'stages/jade',
 ]
 
 support = declare_dependency(
@@ -23,13 +32,22 @@ support = declare_dependency(
 # Tests run at the top of the source tree, where the default of BSS_DATA_DIR points from.
 test_options = {'workdir': meson.project_source_root(), 'timeout': 900}
 
+# A locale with decimal commas, which numbers must ignore.
+custom_target('locale',
+  output: 'de_DE.UTF-8',
+  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'UTF-8', '@OUTPUT@'],
+  build_by_default: true,
+)
+test_environment = {'LOCPATH': meson.current_build_dir()}
+subdir('core/modules')
+
 foreach suite : suites + simd_suites
   program = executable(suite.underscorify(), suite + '.cpp',
     dependencies: support,
     link_with: common_library,
     override_options: 'optimization=1',
   )
-  test(suite, program, suite: 'cmocka', kwargs: test_options)
+  test(suite, program, env: test_environment, suite: 'cmocka', kwargs: test_options)
   foreach target : suite in simd_suites ? ['avx2', 'sse4', 'none'] : []
     test(suite + ' on ' + target, program, env: {'BSS_SIMD': target}, suite: 'cmocka', kwargs: test_options)
   endforeach
