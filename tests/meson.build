@@ -17,6 +17,13 @@ suites = [
 simd_suites = [
   'core/kernels',
   'stages/jade',
+  'stages/acdc',
+  'stages/time_structure',
+  'stages/jade',
+]
+simd_suites = [
+  'stages/oforia',
+  'stages/time_statistics',
 ]
 
 support = declare_dependency(

@@ -1,5 +1,6 @@
 // Non-orthogonal joint diagonalisation of the set. docs/methods/acdc.md has the method.
 #include "common/stage.hpp"
+#include "acdc/covariance_set.hpp"
 #include "acdc/start.hpp"
 #include "common/set_prediction.hpp"
 #include "common/unit_rows.hpp"
@@ -8,29 +9,81 @@
 namespace bss {
 namespace {
 
-template <class S> void run(Job &job) {
-    const Index n = job.components();
-    const Rows<const double> given = job.matrices();
-    const bool has_covariance = job.state().covariance != nullptr;
-    // The set, a residual of its size, and its products with the diagonals.
-    job.require_memory(sizeof(double) * (2.0 * given.count + 3.0 * n) * given.stride);
-    Matrix<> set(given.count + (has_covariance ? 1 : 0), given.stride);
-    std::copy_n(given.data, given.count * given.stride, set.data());
+template <class S> struct Solution {
+    Matrix<S> diagonalizer;
+    AcdcOutcome outcome;
+    double cost;
+    double covariance_weight = 0;
+};
 
-    const double covariance_weight = job.real("covariance") * dot(set, set) / n;
-    if (has_covariance) {
-        pack(std::sqrt(covariance_weight) * job.covariance<S>(), set.row(given.count));
+template <class S> Matrix<S> diagonalizer_of(const DiagonalFit<S> &fit) {
+    return with_unit_rows(inverse(adjoint(fit.columns)));
+}
+
+// Gives up once give_up(fit, sweeps done) is true.
+template <class S, class GiveUp>
+Solution<S> solve_set(Job &job, const Matrix<> &set, GiveUp give_up) {
+    const AcdcLimits limits{job.real("tol"), job.integer("max_iter")};
+    DiagonalFit<S> fit = best_start<S>(set, job.components());
+    AcdcOutcome outcome = acdc(set, fit, limits, [&](Index sweeps) {
+        job.progress(static_cast<double>(sweeps) / limits.max_sweeps);
+        return !give_up(fit, sweeps);
+    });
+    // Huge terms that cancel: columns are merging, towards a least cost that no A attains.
+    outcome.converged = outcome.converged && dot(fit.lambda, fit.lambda) <= 1e4 * dot(set, set);
+    return {diagonalizer_of(fit), outcome, fit.cost};
+}
+
+// For white outputs. Their covariance joins the set, which may show nothing of a Gaussian source.
+template <class S> Solution<S> solve_white(Job &job, Rows<const double> given) {
+    const Index n = job.components();
+    Matrix<> set(given.count + 1, given.stride);
+    std::copy_n(given.data, given.count * given.stride, set.data());
+    const double weight = job.real("covariance") * dot(set, set) / n;
+    pack(std::sqrt(weight) * Matrix<S>::identity(n), set.row(given.count));
+
+    Solution<S> solution = solve_set<S>(job, set, [](const auto &, Index) { return false; });
+    solution.covariance_weight = weight;
+    return solution;
+}
+
+// For the caller's own matrices. Plain least squares is best if their errors are additive. On
+// measured covariances it spends the columns on the strongest directions, and A may even tend to a
+// singular matrix. A few sweeps show which case it is.
+template <class S> Solution<S> solve_given(Job &job, Rows<const double> given) {
+    const Index n = job.components();
+    Matrix<> set(given.count, given.stride, given.data);
+    const CovarianceSet<S> covariances(set, n);
+    Index next_check = 10;
+    bool gave_up = false;
+    Solution<S> plain = solve_set<S>(job, set, [&](const DiagonalFit<S> &fit, Index sweeps) {
+        if (sweeps == next_check) {
+            next_check *= 3;
+            gave_up = covariances.needs_whitening(diagonalizer_of(fit));
+        }
+        return gave_up;
+    });
+    if (!gave_up && !(plain.outcome.converged && covariances.needs_whitening(plain.diagonalizer))) {
+        return plain;
     }
 
-    const AcdcLimits limits{job.real("tol"), job.integer("max_iter")};
-    DiagonalFit<S> fit = best_start<S>(set, n);
-    const AcdcOutcome outcome = acdc(set, fit, limits, [&](Index sweeps) {
-        job.progress(static_cast<double>(sweeps) / limits.max_sweeps);
-    });
+    const Matrix<S> whitening = covariances.whitening();
+    for (Index k = 0; k < set.rows(); ++k) {
+        pack(congruence(whitening, unpack<S>(n, set.row(k))), set.row(k));
+    }
+    Solution<S> white = solve_white<S>(job, {set.data(), set.rows(), set.cols()});
+    white.diagonalizer = with_unit_rows(white.diagonalizer * whitening);
+    return white;
+}
 
-    const Matrix<S> diagonalizer = with_unit_rows(inverse(adjoint(fit.columns)));
-    apply_diagonalizer(job, diagonalizer, covariance_weight);
-    job.report(outcome.sweeps, outcome.converged, fit.cost);
+template <class S> void run(Job &job) {
+    const Rows<const double> set = job.matrices();
+    // Copies of the set, its model, and its products with the diagonals.
+    job.require_memory(sizeof(double) * 3.0 * (set.count + job.components()) * set.stride);
+    const bool has_samples = job.state().covariance != nullptr;
+    const Solution<S> found = has_samples ? solve_white<S>(job, set) : solve_given<S>(job, set);
+    apply_diagonalizer(job, found.diagonalizer, found.covariance_weight);
+    job.report(found.outcome.sweeps, found.outcome.converged, found.cost);
 }
 
 constexpr std::array options{

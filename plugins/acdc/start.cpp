@@ -44,7 +44,7 @@ template <class S> std::optional<Matrix<S>> generalised_eigenvectors(Matrix<S> a
 // generalised eigenvectors. The coefficients are arbitrary but fixed: no structure of the set can
 // then make two eigenvalues equal, unless the sources cannot be told apart at all.
 template <class S> DiagonalFit<S> best_start(const Matrix<> &set, Index n) {
-    constexpr int attempts = 4;
+    constexpr int attempts = 3;
     std::minstd_rand sequence;
     const auto combination = [&](double centre) {
         const auto coefficients = Matrix<>::from(1, set.rows(), [&](Index, Index) {
@@ -53,15 +53,31 @@ template <class S> DiagonalFit<S> best_start(const Matrix<> &set, Index n) {
         return unpack<S>(n, (coefficients * set).data());
     };
 
-    DiagonalFit<S> best = fit_diagonals(set, Matrix<S>::identity(n));
+    // A direction that no matrix reaches, as in average-referenced EEG, gets a column of its own,
+    // which the sweeps then leave alone. A spare column among the others would make A singular.
+    const Matrix<S> one = combination(0);
+    const Matrix<S> another = combination(1);
+    const Spectrum<S> reach = eigen_hermitian(one * one + another * another);
+    const bool full_rank = reach.values.back() > 1e-13 * reach.values.front();
+    DiagonalFit<S> best = fit_diagonals(set, reach.axes);
+
+    const double rounding = 1e-28 * n * dot(set, set);
+    const auto consider = [&](const Matrix<S> &columns) {
+        DiagonalFit<S> fit = fit_diagonals(set, columns);
+        if (fit.cost < best.cost - rounding) {
+            best = std::move(fit);
+        }
+    };
+    const auto identity = Matrix<S>::identity(n);
+    if (full_rank) {
+        consider(identity);
+    }
     for (int attempt = 0; attempt < attempts; ++attempt) {
         const Matrix<S> varied = combination(0);
-        const Matrix<S> positive = combination(1); // definite, if the matrices are covariances
+        Matrix<S> positive = combination(1); // definite, if the matrices are covariances
+        positive.add(full_rank ? 0 : 1e-10 * max_abs(positive), identity);
         if (const auto rows = generalised_eigenvectors(varied, positive)) {
-            DiagonalFit<S> fit = fit_diagonals(set, adjoint(inverse(*rows)));
-            if (fit.cost < best.cost) {
-                best = std::move(fit);
-            }
+            consider(adjoint(inverse(*rows)));
         }
     }
     return best;

@@ -5,7 +5,7 @@
 
 namespace bss {
 
-// The best of the identity and a few algebraic solutions, each exact if the set is.
+// The best of two orthogonal guesses and a few algebraic solutions, each exact if the set is.
 template <class S> DiagonalFit<S> best_start(const Matrix<> &set, Index n);
 
 } // namespace bss

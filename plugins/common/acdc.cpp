@@ -88,7 +88,7 @@ template <class S> class ColumnCost {
             const double own = g_(l, l) + negligible_;
             const double other = g_(m, m) + negligible_;
             const double determinant = own * other - square(g_(l, m));
-            if (l == m || !(determinant > 0)) {
+            if (l == m || g_(l, l) <= negligible_ || !(determinant > 0)) {
                 return 0;
             }
             return (other * slopes(l, m) - g_(l, m) * conjugate(slopes(m, l))) / (4 * determinant);
@@ -170,11 +170,11 @@ template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> c
 
 template <class S>
 AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
-                 const std::function<void(Index)> &before_sweep) {
+                 const std::function<bool(Index)> &proceed) {
     Descent<S> descent(set, fit);
     for (Index sweep = 1; sweep <= limits.max_sweeps; ++sweep) {
-        if (before_sweep) {
-            before_sweep(sweep - 1);
+        if (proceed && !proceed(sweep - 1)) {
+            return {sweep - 1, false};
         }
         const Matrix<S> before = fit.columns;
         descent.sweep();
@@ -189,8 +189,8 @@ AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
 template DiagonalFit<double> fit_diagonals(const Matrix<> &, Matrix<double>);
 template DiagonalFit<Complex> fit_diagonals(const Matrix<> &, Matrix<Complex>);
 template AcdcOutcome acdc(const Matrix<> &, DiagonalFit<double> &, AcdcLimits,
-                          const std::function<void(Index)> &);
+                          const std::function<bool(Index)> &);
 template AcdcOutcome acdc(const Matrix<> &, DiagonalFit<Complex> &, AcdcLimits,
-                          const std::function<void(Index)> &);
+                          const std::function<bool(Index)> &);
 
 } // namespace bss

@@ -27,9 +27,9 @@ struct AcdcOutcome {
     bool converged;
 };
 
-// Improves the fit, whose cost never rises. `before_sweep` is told how many sweeps are done.
+// Improves the fit, whose cost never rises. It stops early if proceed(sweeps done) is false.
 template <class S>
 AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
-                 const std::function<void(Index)> &before_sweep = {});
+                 const std::function<bool(Index)> &proceed = {});
 
 } // namespace bss

@@ -205,7 +205,7 @@ class ErrorModel {
 // Among m sources that are alike, the solver finds the rotation whose diagonals differ most by
 // chance, which is about sqrt(2 m) standard errors. Such a group must hold m - 1 other outputs.
 bool is_in_a_group_of_equals(Vector separations) {
-    constexpr double margin = 1.5;
+    constexpr double margin = 0.5;
     std::sort(separations.begin(), separations.end());
     for (Index others = 1; others <= std::ssize(separations); ++others) {
         if (separations[others - 1] < std::sqrt(2.0 * (others + 1)) + margin) {

@@ -89,30 +89,34 @@ Leaks solve_acdc(const PairMoments &m, Index i, Index j) {
     return {a(0, 1 - lead) / a(1, 1 - lead), a(1, lead) / a(0, lead), converged};
 }
 
-// An earlier stage may have done better for some outputs than fourth-order statistics can, as time
-// lags do for coloured sources. Restores those rows, and returns the better of the predictions.
-Vector keep_better_outputs(const bss_state &state, const std::vector<Source> &sources,
-                           Matrix<> &correction) {
-    const Index n = state.components;
-    const double samples = state.effective_samples;
-    Vector information_of(n);
-    std::transform(sources.begin(), sources.end(), information_of.begin(),
-                   [&](const Source &s) { return has_kurtosis(s, samples) ? information(s) : 0; });
-    Vector predicted(state.interference, state.interference + n);
+// The interference that each output will have. Colour makes samples worth less, and one step leaves
+// an error of second order in the leak that it removes.
+Vector interference_after(const std::vector<Source> &sources, const Matrix<> &leaks,
+                          double samples) {
+    const Index n = leaks.rows();
+    const auto trusted = [&](Index i) {
+        return has_kurtosis(sources[i], samples) ? information(sources[i]) : 0;
+    };
+    Vector interference(n);
     for (Index i = 0; i < n; ++i) {
-        double own = 0;
         for (Index j = 0; j < n; ++j) {
-            const double colour = std::sqrt(sources[i].colour * sources[j].colour);
-            own += j == i ? 0 : colour * optimal_interference(information_of[i], information_of[j]);
-        }
-        if (own / samples < predicted[i]) {
-            predicted[i] = own / samples;
-        } else if (predicted[i] < 1) {
-            std::fill_n(correction.row(i), n, 0);
-            correction(i, i) = 1;
+            if (j != i) {
+                const double colour = std::sqrt(sources[i].colour * sources[j].colour);
+                interference[i] += optimal_interference(trusted(i), trusted(j)) * colour / samples +
+                                   square(square(leaks(i, j)));
+            }
         }
     }
-    return predicted;
+    return interference;
+}
+
+// The inverse of the residual mixing matrix.
+Matrix<> correction_for(const Matrix<> &leaks) {
+    return inverse(Matrix<>::from(leaks.rows(), leaks.cols(), [&](Index i, Index j) {
+        const double longest =
+            std::max({std::abs(leaks(i, j)), std::abs(leaks(j, i)), longest_step});
+        return i == j ? 1 : leaks(i, j) * longest_step / longest;
+    }));
 }
 
 void run(Job &job) {
@@ -121,34 +125,42 @@ void run(Job &job) {
     const bool by_acdc = job.word("solver") == "acdc";
     const PairMoments moments = measure_pairs(job, by_acdc);
 
-    auto residual_mixing = Matrix<>::identity(n);
+    Matrix<> leaks(n, n);
     bool converged = true;
     for (Index i = 0; i < n; ++i) {
         job.progress(static_cast<double>(i) / n);
         for (Index j = 0; j < i; ++j) {
             if (has_kurtosis(moments.sources[i], samples) ||
                 has_kurtosis(moments.sources[j], samples)) {
-                const Leaks leaks =
+                const Leaks pair =
                     by_acdc ? solve_acdc(moments, i, j) : solve_linear(moments, i, j);
-                const double longest =
-                    std::max({std::abs(leaks.ij), std::abs(leaks.ji), longest_step});
-                residual_mixing(i, j) = leaks.ij * longest_step / longest;
-                residual_mixing(j, i) = leaks.ji * longest_step / longest;
-                converged = converged && leaks.converged;
+                leaks(i, j) = pair.ij;
+                leaks(j, i) = pair.ji;
+                converged = converged && pair.converged;
             }
         }
     }
+    job.report(1, converged);
 
-    Matrix<> correction = inverse(residual_mixing);
-    if (job.state().interference != nullptr) {
-        const Vector predicted = keep_better_outputs(job.state(), moments.sources, correction);
-        job.apply(correction * moments.scaling);
-        job.predict(predicted);
-    } else {
+    Matrix<> correction = correction_for(leaks);
+    const double *earlier = job.state().interference;
+    if (earlier == nullptr) {
         job.apply(correction * moments.scaling);
         job.predict(interference_of_shapes);
+        return;
     }
-    job.report(1, converged);
+
+    // Another method may have done better for some outputs, as time lags do for coloured sources.
+    Vector interference = interference_after(moments.sources, leaks, samples);
+    for (Index i = 0; i < n; ++i) {
+        if (earlier[i] < std::min(interference[i], 1.0)) {
+            interference[i] = earlier[i];
+            std::fill_n(correction.row(i), n, 0);
+            correction(i, i) = 1;
+        }
+    }
+    job.apply(correction * moments.scaling);
+    job.predict(interference);
 }
 
 constexpr std::array options{
