@@ -13,15 +13,12 @@ suites = [
   'core/model_files',
   'core/passes',
   'core/plugins',
+  'stages/acdc',
+  'stages/time_structure',
 ]
 simd_suites = [
   'core/kernels',
   'stages/jade',
-  'stages/acdc',
-  'stages/time_structure',
-  'stages/jade',
-]
-simd_suites = [
   'stages/oforia',
   'stages/time_statistics',
 ]
