@@ -58,3 +58,6 @@ foreach suite : suites + simd_suites
 endforeach
 
 subdir('cli')
+subdir('mpi')
+subdir('examples')
+subdir('fortran')

@@ -16,7 +16,8 @@ from textwrap import dedent
 
 LANGUAGES = {"c", "cpp", "c++", "fortran", "python", "rust", "meson", "cmake"}
 BLOCK = re.compile(
-    r"^(?:<!-- example: (?P<source>\S+) -->\n+)?```(?P<language>[^\s,]*).*\n(?P<code>(?s:.*?))^```$",
+    r"^(?:<!-- example: (?P<source>\S+) -->\n+)?"
+    r"```(?P<language>[^\s,]*).*\n(?P<code>(?s:.*?))^```$",
     re.MULTILINE,
 )
 GAP = re.compile(r"^ *(?:(?://|/\*|#|!) )?\.\.\.(?: \*/)?\n", re.MULTILINE)
