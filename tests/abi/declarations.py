@@ -51,7 +51,7 @@ def from_c(text: str) -> Declarations:
 def from_fortran(source: str) -> Declarations:
     # GFortran writes `void *` for a C pointer whether or not it is passed by value. A float, which
     # the API never uses, stands in for it and shows the difference.
-    marked = re.sub(r"type\(c_(fun)?ptr\)", "real(4)", source)
+    marked = re.sub(r"type\(c_(fun)?ptr\)", "real(c_float)", source)
     marked = re.sub(r"= *c_null_\w+", "", marked)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "marked.f90").write_text(marked)

@@ -38,4 +38,4 @@ install_to "$work/prefix" -Dauto_features=disabled
 use_prefix "$work/prefix"
 build_app shared
 test "$(ldd shared | grep -c "$work/prefix/lib/libbss.so.1")" = 1
-check foetal ./shared ./static
+check same_matrix ./shared ./static

@@ -21,4 +21,5 @@ for environment in from-git from-wheel; do
     chmod +x "$environment.py"
     test -f "$environment"/lib/python*/site-packages/libbss/py.typed
 done
-check foetal ./from-git.py ./from-wheel.py
+check foetal ./from-wheel.py
+check same_matrix ./from-git.py ./from-wheel.py

@@ -1,10 +1,10 @@
 # The Python and Rust bindings, and the guards of the ABI, against the shared library of this build.
-if static_build
+if static_build or get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
 against_this_build = test_options + {
-  'depends': [libbss, module_link],
+  'depends': [libbss, module_link, c_examples['foetal']],
   'env': {
     'BSS_LIBRARY': libbss.full_path(),
     'PYTHONPATH': meson.project_source_root() / 'bindings/python',

@@ -81,8 +81,6 @@ class ICA(Transformer):
         """Fits X, of (n_samples, n_features). Samples of weight 0 may hold anything."""
         check_keywords(self)
         x = self._samples(X, reset=True, min_samples=2)
-        if sample_weight is not None and not np.asarray(sample_weight).any():
-            raise ValueError("every sample has weight zero")
         components = self._components_wanted(x)
         options: FitOptions = {"threads": self.threads}
         if self.w_init is not None:
