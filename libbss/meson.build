@@ -71,6 +71,7 @@ else
 endif
 
 install_headers('include/bss/bss.h', 'include/bss/plugin.h', subdir: 'bss')
+meson.add_install_script('refresh_linker_cache.sh')
 
 bss_dep = declare_dependency(
   include_directories: include_directories('include'),

@@ -1,0 +1,3 @@
+project('app', 'c')
+
+executable('first', 'first.c', dependencies: dependency('bss', fallback: 'bss'))
