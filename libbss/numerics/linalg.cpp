@@ -30,6 +30,12 @@ void require_success(lapack_int info, const char *problem) {
 template <class S> bool is_small(const Matrix<S> &a) { return a.rows() * parts_of<S> <= 64; }
 constexpr Index unthreaded_solve_size = 511;
 
+// OpenBLAS 0.3.21's zgemv reads one stride past a vector, and LAPACK hands it the rows of matrices.
+template <class S> Matrix<S> with_spare_row(Matrix<S> a) {
+    a.reserve(a.size() + a.cols());
+    return a;
+}
+
 template <class S> Matrix<S> product(const Matrix<S> &a, const Matrix<S> &b, CBLAS_TRANSPOSE form) {
     Matrix<S> c(a.rows(), form == CblasNoTrans ? b.cols() : b.rows());
     if (c.size() == 0 || a.cols() == 0) {
@@ -71,10 +77,11 @@ template <class S> Matrix<S> times_adjoint(const Matrix<S> &a, const Matrix<S> &
 
 template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m) {
     require_finite(m);
+    m = with_spare_row(std::move(m));
     const lapack_int n = m.rows();
     Vector values(n);
     const lapack_int room = 2 * n * n + 6 * n + 1;
-    std::vector<S> work(room);
+    std::vector<S> work(room + n);
     Vector reals(is_complex<S> ? room : 0);
     std::vector<lapack_int> integers(5 * n + 3);
     const auto call = [&](auto real_driver, auto complex_driver, auto... problem) {
@@ -107,9 +114,10 @@ template <class S> Singular<S> singular_values(Matrix<S> a) {
     const lapack_int m = a.cols();
     const lapack_int n = a.rows();
     const lapack_int k = std::min(m, n);
-    Singular<S> result{Matrix<S>(n, k), Vector(k), Matrix<S>(k, m)};
+    a = with_spare_row(std::move(a));
+    Singular<S> result{with_spare_row(Matrix<S>(n, k)), Vector(k), with_spare_row(Matrix<S>(k, m))};
     const lapack_int room = 4 * k * k + 7 * k + 64 * (m + n);
-    std::vector<S> work(room);
+    std::vector<S> work(room + m + n);
     std::vector<lapack_int> integers(8 * k);
     lapack_int info = 0;
     if constexpr (is_complex<S>) {

@@ -67,6 +67,8 @@ template <class S = double> class Matrix {
         return {reinterpret_cast<const double *>(data()), real_count()};
     }
 
+    void reserve(Index capacity) { values_.reserve(capacity); }
+
     Matrix top(Index count) const { return Matrix(count, cols_, data()); }
 
     Matrix &operator+=(const Matrix &other) { return add(1, other); }

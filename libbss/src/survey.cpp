@@ -114,7 +114,7 @@ double rounding_noise(Index type, Index channels, double mean, double variance, 
     // Recordings have often been through float arithmetic, such as an average over the channels,
     // even if they come as doubles.
     const double arithmetic =
-        static_cast<double>(std::max<Index>(channels, 8)) * square(float_step) * variance;
+        static_cast<double>(2 * std::max<Index>(channels, 8)) * square(float_step) * variance;
     const double storage =
         std::abs(mean) *
         (type == BSS_F32 || type == BSS_C64 ? float_step : std::numeric_limits<double>::epsilon());

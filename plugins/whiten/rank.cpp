@@ -5,8 +5,9 @@
 namespace bss {
 namespace {
 
-// Noise alone comes out at 1 to 4 times its estimate, and the weakest signals in EEG at over 30.
-constexpr double noise_margin = 8;
+// Noise alone comes out at 1 to 4 times its estimate (4 if truncated); real EEG has signal from
+// about 7.
+constexpr double noise_margin = 5;
 
 // What the sums and the eigendecomposition can resolve, relative to the largest variance.
 constexpr double resolution = 2e-14;
