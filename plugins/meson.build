@@ -42,6 +42,7 @@ plugin_options = {
 common_library = static_library('common', common_sources, pic: true, kwargs: plugin_options)
 
 module_exports = meson.current_source_dir() / 'common/module.map'
+module_link_args = get_option('b_lundef') ? ['-Wl,--no-undefined'] : []
 module_targets = []
 stage_sources = []
 foreach name, names : modules
@@ -54,7 +55,7 @@ foreach name, names : modules
     module_targets += shared_module(name, sources,
       name_prefix: '',
       link_with: common_library,
-      link_args: ['-Wl,--version-script=' + module_exports, '-Wl,--no-undefined'],
+      link_args: ['-Wl,--version-script=' + module_exports] + module_link_args,
       link_depends: module_exports,
       install: true,
       install_dir: get_option('libdir') / module_folder,

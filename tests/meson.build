@@ -22,6 +22,8 @@ simd_suites = [
   'stages/oforia',
   'stages/time_statistics',
 ]
+# These also run under ThreadSanitizer.
+threaded_suites = ['core/concurrency', 'core/passes', 'core/model']
 
 support = declare_dependency(
   link_with: static_library('support',
@@ -51,7 +53,9 @@ foreach suite : suites + simd_suites
     link_with: common_library,
     override_options: 'optimization=1',
   )
-  test(suite, program, env: test_environment, suite: 'cmocka', kwargs: test_options)
+  test(suite, program, env: test_environment, kwargs: test_options,
+    suite: suite in threaded_suites ? ['cmocka', 'threaded'] : 'cmocka',
+  )
   foreach target : suite in simd_suites ? ['avx2', 'sse4', 'none'] : []
     test(suite + ' on ' + target, program, env: {'BSS_SIMD': target}, suite: 'cmocka', kwargs: test_options)
   endforeach
@@ -62,3 +66,6 @@ subdir('mpi')
 subdir('examples')
 subdir('fortran')
 subdir('python')
+if get_option('fuzz')
+  subdir('fuzz')
+endif

@@ -31,7 +31,7 @@ command_reader_sources = files(
   'formats/text.cpp',
 )
 command_include = include_directories('.')
-command_args = []
+command_args = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 optional_sources = []
 optional_deps = []
 
