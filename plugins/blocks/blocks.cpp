@@ -15,12 +15,17 @@ void add_columns(const Tile<double> &tile, Index begin, Index end, double *sums)
     const Index rows = tile.y.count;
     const Index from = begin / length_multiple * length_multiple;
     const Index length = round_up(end, length_multiple) - from;
+    const Rows<double> y = tile.y.shifted(from);
+    sums[rows * rows] += std::reduce(tile.weights + begin, tile.weights + end);
+    if (tile.unweighted && length == end - begin) {
+        add_products(y, y, length, {sums, rows, rows}, Part::lower);
+        return;
+    }
+
+    // Whole vectors reach past the block, so the columns outside it get no weight.
     double *weights = tile.scratch[0];
     std::fill_n(weights, length, 0);
     std::copy(tile.weights + begin, tile.weights + end, weights + begin - from);
-    sums[rows * rows] += std::reduce(weights, weights + length);
-
-    const Rows<double> y = tile.y.shifted(from);
     const Rows<double> weighted = tile.scratch.slice(1, rows);
     for (Index i = 0; i < rows; ++i) {
         multiply_elements(y[i], weights, length, weighted[i]);

@@ -158,13 +158,18 @@ template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> c
         return {std::move(columns), {}, std::numeric_limits<double>::infinity()};
     }
     const Matrix<> terms = outer_products(columns);
-    Matrix<> lambda = solve(h, times_adjoint(terms, set));
+    const Matrix<> d = times_adjoint(terms, set);
+    Matrix<> lambda = solve(h, d);
 
-    // From the residual itself: the shorter formula loses a small cost to cancellation.
-    const Matrix<> model = adjoint(lambda) * terms;
-    const double cost =
-        std::transform_reduce(set.data(), set.data() + set.size(), model.data(), 0.0, std::plus(),
-                              [](double given, double fitted) { return square(given - fitted); });
+    const double *begin = set.data();
+    const double *end = begin + set.size();
+    double cost = std::transform_reduce(begin, end, begin, 0.0) + dot(lambda, h * lambda - 2.0 * d);
+    if (cost < 1e-5 * dot(lambda, lambda)) {
+        // Too much has cancelled, so it takes the residual itself.
+        const Matrix<> model = adjoint(lambda) * terms;
+        cost = std::transform_reduce(begin, end, model.data(), 0.0, std::plus(),
+                                     [](double given, double fit) { return square(given - fit); });
+    }
     return {std::move(columns), std::move(lambda), cost};
 }
 

@@ -7,28 +7,39 @@ namespace bss {
 template <class S> Matrix<S> autocorrelations(Job &job, const Matrix<S> &matrix, Index order) {
     const Index n = matrix.rows();
     const Index lags = order + 1;
-    const Pass pass{.sums = n * lags * parts_of<S>,
+    constexpr Index parts = parts_of<S>;
+    const Pass pass{.sums = n * parts * parts * lags,
                     .scratch_rows = 1,
                     .history = order,
-                    .cost = 4.0 * n * lags * square(parts_of<S>)};
+                    .cost = 2.0 * n * parts * parts * lags};
     const Sums sums = job.pass(pass, matrix, [=](const Tile<double> &tile, double *totals) {
-        double *weights = tile.scratch[0];
-        for (Index lag = 0; lag < lags; ++lag) {
-            lagged_weights(tile.weights, lag, tile.length, weights);
-            const auto product = [&](Index now, Index before) {
-                return weighted_dot(weights, tile.y[now], tile.y[before] - lag, tile.length);
-            };
-            for (Index i = 0; i < n; ++i) {
-                double *total = totals + (i * lags + lag) * parts_of<S>;
-                total[0] += product(i, i);
-                if constexpr (is_complex<S>) {
-                    total[0] += product(n + i, n + i);
-                    total[1] += product(n + i, i) - product(i, n + i);
+        // Adds the products of one row with the past of another, at every lag.
+        const auto add = [&](Index now, Index past, double *at_lags) {
+            if (tile.unweighted) {
+                add_lagged_dots(tile.y[now], tile.y[past], lags, tile.length, at_lags);
+                return;
+            }
+            for (Index lag = 0; lag < lags; ++lag) {
+                double *weighted = tile.scratch[0];
+                lagged_weights(tile.weights, lag, tile.length, weighted);
+                multiply_elements(weighted, tile.y[now], tile.length, weighted);
+                add_lagged_dots(weighted, tile.y[past] - lag, 1, tile.length, at_lags + lag);
+            }
+        };
+        for (Index i = 0; i < n; ++i) {
+            for (Index a = 0; a < parts; ++a) {
+                for (Index b = 0; b < parts; ++b) {
+                    add(a * n + i, b * n + i, totals + ((i * parts + a) * parts + b) * lags);
                 }
             }
         }
     });
-    return (1 / sums.weight) * Matrix<S>(n, lags, reinterpret_cast<const S *>(sums.totals.data()));
+    return Matrix<S>::from(n, lags, [&](Index i, Index lag) {
+        const auto of_parts = Matrix<>::from(parts, parts, [&](Index a, Index b) {
+            return sums.mean(((i * parts + a) * parts + b) * lags + lag);
+        });
+        return from_part_products<S>(of_parts)(0, 0);
+    });
 }
 
 // Levinson's recursion.

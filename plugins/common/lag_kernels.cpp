@@ -11,36 +11,44 @@ HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Lanes8 = hn::CappedTag<double, 8>;
-
-// Runs sum = add(t, sum) over a row, on four chains so that the additions overlap.
-template <class Add> HWY_INLINE double sum_over(Index length, Add add) {
-    const Lanes8 d;
-    const auto lanes = static_cast<Index>(Lanes(d));
-    auto a = Zero(d), b = Zero(d), c = Zero(d), e = Zero(d);
-    for (Index t = 0; t < length; t += 4 * lanes) {
-        a = add(t, a);
-        b = add(t + lanes, b);
-        c = add(t + 2 * lanes, c);
-        e = add(t + 3 * lanes, e);
-    }
-    return GetLane(SumOfLanes(d, hn::Add(hn::Add(a, b), hn::Add(c, e))));
-}
+using Tag = hn::ScalableTag<double>;
+constexpr Index lanes = hn::MaxLanes(Tag());
 
 double lagged_weights(const double *w, Index lag, Index length, double *out) {
-    const Lanes8 d;
-    return sum_over(length, [=](Index t, auto sum) HWY_ATTR {
+    const Tag d;
+    auto sum = Zero(d);
+    for (Index t = 0; t < length; t += lanes) {
         const auto smaller = Min(LoadU(d, w + t), LoadU(d, w + t - lag));
         StoreU(smaller, d, out + t);
-        return Add(sum, smaller);
-    });
+        sum = Add(sum, smaller);
+    }
+    return GetLane(SumOfLanes(d, sum));
 }
 
-double weighted_dot(const double *w, const double *a, const double *b, Index length) {
-    const Lanes8 d;
-    return sum_over(length, [=](Index t, auto sum) HWY_ATTR {
-        return MulAdd(Mul(LoadU(d, w + t), LoadU(d, a + t)), LoadU(d, b + t), sum);
-    });
+// Takes Group lags at a time, whose sums overlap in the pipeline, then what is left.
+template <Index Group>
+HWY_INLINE void add_lag_groups(const double *a, const double *b, Index lags, Index length,
+                               double *sums) {
+    const Tag d;
+    for (; lags >= Group; lags -= Group, b -= Group, sums += Group) {
+        hn::Vec<Tag> dots[Group];
+        BSS_UNROLL for (Index k = 0; k < Group; ++k) { dots[k] = Zero(d); }
+        for (Index t = 0; t < length; t += lanes) {
+            const auto now = LoadU(d, a + t);
+            BSS_UNROLL for (Index k = 0; k < Group; ++k) {
+                dots[k] = MulAdd(now, LoadU(d, b + t - k), dots[k]);
+            }
+        }
+        BSS_UNROLL for (Index k = 0; k < Group; ++k) { sums[k] += GetLane(SumOfLanes(d, dots[k])); }
+    }
+    if constexpr (Group > 1) {
+        add_lag_groups<Group / 2>(a, b, lags, length, sums);
+    }
+}
+
+// The default orders, 8 and 12, make groups of 9 and of 9 + 4.
+void add_lagged_dots(const double *a, const double *b, Index lags, Index length, double *sums) {
+    add_lag_groups<9>(a, b, lags, length, sums);
 }
 
 } // namespace bss::HWY_NAMESPACE
@@ -50,14 +58,14 @@ HWY_AFTER_NAMESPACE();
 namespace bss {
 
 HWY_EXPORT(lagged_weights);
-HWY_EXPORT(weighted_dot);
+HWY_EXPORT(add_lagged_dots);
 
 double lagged_weights(const double *w, Index lag, Index length, double *out) {
     return BSS_DISPATCH(lagged_weights)(w, lag, length, out);
 }
 
-double weighted_dot(const double *w, const double *a, const double *b, Index length) {
-    return BSS_DISPATCH(weighted_dot)(w, a, b, length);
+void add_lagged_dots(const double *a, const double *b, Index lags, Index length, double *sums) {
+    BSS_DISPATCH(add_lagged_dots)(a, b, lags, length, sums);
 }
 
 } // namespace bss

@@ -8,7 +8,7 @@ namespace bss {
 // A lagged product takes the smaller weight: out[t] = min(w[t], w[t - lag]). Returns their sum.
 double lagged_weights(const double *w, Index lag, Index length, double *out);
 
-// The sum of w[t] * a[t] * b[t].
-double weighted_dot(const double *w, const double *a, const double *b, Index length);
+// sums[lag] += the sum of a[t] * b[t - lag], for each lag below `lags`.
+void add_lagged_dots(const double *a, const double *b, Index lags, Index length, double *sums);
 
 } // namespace bss

@@ -15,7 +15,7 @@ constexpr double significance = 5;
 // The weights hold near separation only, so a longer step says that the sources are dependent.
 constexpr double longest_step = 0.3;
 
-constexpr AcdcLimits pair_limits{.tolerance = 1e-7, .max_sweeps = 500};
+constexpr AcdcLimits pair_limits{.tolerance = 1e-6, .max_sweeps = 500};
 
 // k^2 / l: what a source's fourth-order statistics add to those of second order.
 double information(double kurtosis, double spread) {

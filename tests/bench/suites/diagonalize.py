@@ -46,7 +46,7 @@ def orthogonal() -> Table:
             duration(ours.seconds),
             duration(theirs.seconds),
             at_least(speed_up, 20) if n == 64 else number(speed_up, "×"),
-            at_most(round(100 * (ratio - 1), 4), 0.01, "%"),
+            at_most(max(0, round(100 * (ratio - 1), 4)), 0.01, "%"),
         )
     return table
 
