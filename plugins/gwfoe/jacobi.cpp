@@ -9,6 +9,12 @@ namespace {
 // The first separation only has to give the sources' moments.
 constexpr double rough_tolerance = 1e-2;
 
+// Independent sources are found within the usual number of sweeps. Dependent ones, as in EEG, creep
+// towards the solution, and get there several times sooner if small turns overshoot.
+constexpr Index usual_sweeps = 20;
+constexpr double small_angle = 0.1;
+constexpr double overshoot = 1.65;
+
 // A weight for each pair, from the sums of add_source_moments.
 Matrix<> fitted_weights(const Job &job, const Sums &sums) {
     const Index n = job.components();
@@ -27,11 +33,11 @@ template <class Signals> void separate(Job &job, Signals &signals) {
     Tournament tournament(n, n);
     auto rotation = Matrix<>::identity(n);
     auto weights = Matrix<>::from(n, n, [&](Index, Index) { return estimator.w; });
-    const auto angle = [&](const Pair &pair, const PairMoments &moments) {
-        return Estimator{weights(pair.p, pair.q), estimator.sign}.angle(moments);
-    };
-
     Index sweeps = 0;
+    const auto angle = [&](const Pair &pair, const PairMoments &moments) {
+        const double theta = Estimator{weights(pair.p, pair.q), estimator.sign}.angle(moments);
+        return sweeps > usual_sweeps && std::abs(theta) < small_angle ? overshoot * theta : theta;
+    };
     const auto sweep_until = [&](double tolerance) {
         while (sweeps < most_sweeps) {
             job.progress(static_cast<double>(sweeps++) / most_sweeps);

@@ -52,7 +52,6 @@ TurningMoments::TurningMoments(Job &job) : MomentTensor(job, job.components()), 
     for_each([&](Index i, Index j, Index k, Index l, double &moment) {
         moment = sums.mean(moments.index(i, j, k, l));
     });
-    share_work(job);
 }
 
 Sums TurningMoments::source_moments(const Matrix<> &rotation) {

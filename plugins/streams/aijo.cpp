@@ -10,6 +10,8 @@
 namespace bss::streams {
 namespace {
 
+using gwfoe::MomentTensor;
+
 // Each block starts from the last solution. A sweep of smaller angles than this leaves errors far
 // below the moments' own, and the limit on sweeps bounds the time of a push.
 constexpr double small_angle = 0.02;
@@ -21,16 +23,16 @@ constexpr Index tile_length = 2 * BSS_TILE_MULTIPLE;
 class Aijo final : public Pairwise {
   public:
     Aijo(Job &job, const bss_stream_setup &setup)
-        : Pairwise(job, setup), constant_(outputs()), basis_change_(job, constant_ + 1),
-          tensor_(job, constant_ + 1), tournament_(outputs(), constant_ + 1),
-          moments_(constant_ + 1), block_sums_(moments_.size()),
-          signals_(constant_ + 1, window().length()),
-          scratch_(moments_.scratch_rows(), tile_length), mixing_(setup.channels, outputs()),
-          change_(constant_ + 1, constant_ + 1) {
+        : Pairwise(job, setup), constant_(outputs()),
+          basis_change_(job, constant_ + 1), whole_{{job, constant_ + 1},
+                                                    {setup.channels, outputs()}},
+          young_(whole_), tournament_(outputs(), constant_ + 1), kernel_(constant_ + 1),
+          block_sums_(kernel_.size()), signals_(constant_ + 1, window().length()),
+          scratch_(kernel_.scratch_rows(), tile_length), change_(constant_ + 1, constant_ + 1) {
         std::fill_n(signals_.row(constant_), window().length(), 1);
-        tensor_.for_each([&](Index i, Index j, Index k, Index l, double &) {
-            places_.push_back({static_cast<std::uint32_t>(moments_.index(i, j, k, l)),
-                               static_cast<std::uint32_t>(tensor_.position(i, j, k, l))});
+        whole_.tensor.for_each([&](Index i, Index j, Index k, Index l, double &) {
+            places_.push_back({static_cast<std::uint32_t>(kernel_.index(i, j, k, l)),
+                               static_cast<std::uint32_t>(MomentTensor::position(i, j, k, l))});
         });
         if (window().samples() > 0) {
             assume_independent(*setup.start);
@@ -39,87 +41,118 @@ class Aijo final : public Pairwise {
 
     bss_estimate learn(const Tile<double> &block) noexcept override {
         write_white(block, rows_of(signals_).slice(0, outputs()));
-        age_moments();
-        add_block_moments();
+        sum_block();
+        if (is_exact()) {
+            follow_window();
+        } else {
+            whole_.tensor.scale(window().kept());
+            add_block_to(whole_.tensor);
+        }
 
         const auto angle = [&](const gwfoe::Pair &pair, const gwfoe::PairMoments &moments) {
             return is_live(pair.p) && is_live(pair.q) ? estimator().angle(moments) : 0;
         };
         for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-            if (tournament_.sweep(tensor_, angle, rows()) < small_angle) {
+            if (tournament_.sweep(whole_.tensor, angle, rows()) < small_angle) {
                 break;
             }
         }
-
-        write_mixing(mixing_);
-        for (Index i = 0; i < outputs(); ++i) {
-            const double variance = tensor_[tensor_.position(i, i, constant_, constant_)];
-            kurtosis_[i] = is_live(i) ? tensor_[tensor_.position(i, i, i, i)] / square(variance) - 3
-                                      : std::numeric_limits<double>::quiet_NaN();
-        }
+        write_mixing(whole_.mixing);
+        measure_kurtosis();
         return estimate(rows());
     }
 
     void forget() noexcept override {
         Pairwise::forget();
-        tensor_.clear();
+        for (Moments *moments : {&whole_, &young_}) {
+            moments->tensor.clear();
+            fill(moments->mixing, 0);
+        }
     }
 
   private:
-    // Where a moment is among the sums of a block, and in the tensor.
+    // The moments of some signals, and the matrix that makes x - mean of those signals.
+    struct Moments {
+        MomentTensor tensor;
+        Matrix<> mixing;
+    };
+
+    // Where a moment is among the sums of a block, and in a tensor.
     struct Place {
         std::uint32_t sum, entry;
     };
 
-    // Scales the earlier samples' moments to their new share of the window. Exact whitening also
-    // makes them those of the new signals, which are rows * (mixing * old signals - shift).
-    void age_moments() {
-        if (!is_exact()) {
-            tensor_.scale(window().kept());
-            return;
+    void sum_block() {
+        std::fill(block_sums_.begin(), block_sums_.end(), 0);
+        for (Index t = 0; t < window().length(); t += tile_length) {
+            kernel_.add(rows_of(signals_).shifted(t), window().shares() + t,
+                        std::min(tile_length, window().length() - t), rows_of(scratch_),
+                        block_sums_.data());
         }
+    }
+
+    void add_block_to(MomentTensor &tensor) const {
+        for (const Place &place : places_) {
+            tensor[place.entry] += block_sums_[place.sum];
+        }
+    }
+
+    // Does to the fourth moments what the window has just done to the covariance.
+    void follow_window() {
+        if (window().renewal() > 0) {
+            std::swap(whole_, young_);
+            whole_.tensor.scale(window().renewal());
+            young_.tensor.clear();
+        }
+        carry_over(whole_);
+        add_block_to(whole_.tensor);
+        if (window().has_young()) {
+            carry_over(young_);
+            add_block_to(young_.tensor);
+            write_mixing(young_.mixing);
+        }
+    }
+
+    // Scales earlier samples to their new share of the window, and makes their moments those of
+    // the new signals, which are rows * (mixing * old signals - shift).
+    void carry_over(Moments &moments) {
         const double scale = std::pow(window().kept(), 0.25);
         fill(change_, 0);
         for (Index i = 0; i < outputs(); ++i) {
-            for (Index channel = 0; channel < mixing_.rows() && scale > 0; ++channel) {
+            for (Index channel = 0; channel < rows().cols(); ++channel) {
                 const double factor = scale * rows()(i, channel);
-                add_row(change_.row(i), factor, mixing_.row(channel), outputs());
+                add_row(change_.row(i), factor, moments.mixing.row(channel), outputs());
                 change_(i, constant_) -= factor * window().shift()(channel, 0);
             }
         }
         change_(constant_, constant_) = scale;
-        basis_change_.apply(change_, tensor_);
+        basis_change_.apply(change_, moments.tensor);
     }
 
-    void add_block_moments() {
-        std::fill(block_sums_.begin(), block_sums_.end(), 0);
-        for (Index t = 0; t < window().length(); t += tile_length) {
-            moments_.add(rows_of(signals_).shifted(t), window().shares() + t,
-                         std::min(tile_length, window().length() - t), rows_of(scratch_),
-                         block_sums_.data());
-        }
-        for (const Place &place : places_) {
-            tensor_[place.entry] += block_sums_[place.sum];
+    void measure_kurtosis() {
+        for (Index i = 0; i < outputs(); ++i) {
+            const double second = whole_.tensor[MomentTensor::position(i, i, constant_, constant_)];
+            const double fourth = whole_.tensor[MomentTensor::position(i, i, i, i)];
+            kurtosis_[i] =
+                is_live(i) ? fourth / square(second) - 3 : std::numeric_limits<double>::quiet_NaN();
         }
     }
 
     void assume_independent(const bss_estimate &start) {
-        tensor_.for_each([&](Index i, Index j, Index k, Index l, double &moment) {
+        whole_.tensor.for_each([&](Index i, Index j, Index k, Index l, double &moment) {
             moment = i == l && i != constant_ ? fourth_moment(start, i) : i == j && k == l;
         });
-        const Index channels = mixing_.rows();
-        set_times_adjoint(Matrix<>(channels, channels, start.covariance), rows(), mixing_);
+        set_times_adjoint(window().covariance(), rows(), whole_.mixing);
     }
 
     Index constant_; // its place among the signals
     BasisChange basis_change_;
-    gwfoe::MomentTensor tensor_;
+    Moments whole_, young_; // of the window, and of its youngest generation
     gwfoe::Tournament tournament_;
-    FourthMoments moments_;
+    FourthMoments kernel_;
     Vector block_sums_;
     std::vector<Place> places_;
     Strips signals_, scratch_;
-    Matrix<> mixing_; // of the signals that the tensor describes
     Matrix<> change_;
 };
 
@@ -133,7 +166,7 @@ const Stage aijo({.name = "aijo",
                   .provides = BSS_SEPARATED,
                   .traits = BSS_TRAIT_IN_ORDER,
                   .options = pairwise_options,
-                  .run = [](Job &job) { replay<double>(job, open, 10'000); },
+                  .run = [](Job &job) { replay<double>(job, make_tracker<Aijo>, 10'000); },
                   .open = open});
 
 } // namespace

@@ -43,7 +43,7 @@ class Ajo final : public Pairwise {
             return theta;
         };
         for (Index sweep = 0; sweep < sweeps_; ++sweep) {
-            tournament_.sweep(*this, angle, turned_);
+            last_largest_angle_ = tournament_.sweep(*this, angle, turned_);
         }
         return estimate(turned_);
     }
@@ -54,6 +54,9 @@ class Ajo final : public Pairwise {
             stop.means = {};
         }
     }
+
+    // A last sweep that still turns far means that the cascade is too short or too restless.
+    bool has_converged() const override { return last_largest_angle_ < 0.1; }
 
     // For Tournament::sweep.
     void measure(std::span<const Pair> pairs, std::span<PairMoments> moments) {
@@ -108,6 +111,7 @@ class Ajo final : public Pairwise {
     Index sweeps_; // the paper's K
     std::vector<Stop> cascade_;
     Index measured_ = 0;
+    double last_largest_angle_ = 0;
     Strips signals_;
     Matrix<> turned_;
     Vector block_sums_;
@@ -117,13 +121,19 @@ std::unique_ptr<Learner> open(Job &job, const bss_stream_setup &setup) {
     return std::make_unique<Ajo>(job, setup);
 }
 
+// The cascade comes to rest once its window holds the samples several times over.
+void run(Job &job) {
+    replay<double>(job, make_tracker<Ajo>,
+                   std::clamp<Index>(8 * job.state().samples, 100'000, 1'000'000));
+}
+
 const Stage ajo({.name = "ajo",
                  .help = "Separates a stream by a cascade of adaptive GWFOE turns",
                  .needs = BSS_WHITE,
                  .provides = BSS_SEPARATED,
                  .traits = BSS_TRAIT_IN_ORDER,
                  .options = pairwise_options,
-                 .run = [](Job &job) { replay<double>(job, open, 100'000); },
+                 .run = run,
                  .open = open});
 
 } // namespace

@@ -1,4 +1,5 @@
 // EASI (Cardoso and Laheld, 1996), with a nonlinearity whose sign follows each output.
+#include "common/gwfoe/estimator.hpp"
 #include "streams/gradient.hpp"
 #include "streams/replay.hpp"
 #include "streams/tracker.hpp"
@@ -14,22 +15,38 @@ template <class S> class Nonlinearity {
     Nonlinearity(Index outputs, bool cubic) : cubic_(cubic), means_(outputs) {}
 
     void operator()(const std::vector<S> &y, double step, std::vector<S> &g) {
-        const double rate = step / 4; // slower than B, as the sign must not flicker
-        for (std::size_t i = 0; i < y.size(); ++i) {
+        // The means are slower than B, as a sign must not flicker. They skip the huge outputs that
+        // follow a change, which would rule them long after B has recovered.
+        const auto n = std::ssize(y);
+        const bool is_huge = std::real(inner(y.data(), y.data(), n)) > 25.0 * n;
+        const double rate = is_huge ? 0 : step / 4;
+        for (Index i = 0; i < n; ++i) {
             const double energy = power(y[i]);
             const auto [gain, radial_slope] = cubic_ ? cube(energy) : hyperbolic_tangent(energy);
-            const double slope = is_complex<S> ? (gain + radial_slope) / 2 : radial_slope;
             Means &mean = means_[i];
+            double slope = radial_slope;
+            S value = gain * y[i];
+            if constexpr (is_complex<S>) {
+                // A function of |y| alone would take two BPSK sources in quadrature for one QPSK.
+                // As in a cumulant, g sheds its mean derivative by y*.
+                slope = (gain + radial_slope) / 2;
+                const S direction = energy > 0 ? times(y[i], y[i]) / energy : 0;
+                mean.conjugate_slope += rate * ((slope - gain) * direction - mean.conjugate_slope);
+                value -= mean.weight > 0
+                             ? times(mean.conjugate_slope, conjugate(y[i])) / mean.weight
+                             : 0;
+            }
             mean.weight += rate * (1 - mean.weight);
             mean.slope += rate * (slope - mean.slope);
             mean.energy += rate * (energy - mean.energy);
-            mean.product += rate * (energy * gain - mean.product);
+            mean.product += rate * (std::real(times(conjugate(y[i]), value)) - mean.product);
 
             const double linear = mean.energy > 0 ? mean.product / mean.energy : 0;
             const double sign = mean.slope < linear * mean.weight ? -1 : 1;
             // The cube of an output that has grown would make steps that grow it further.
-            const double scale = cubic_ ? 1 / square(std::max(1.0, mean.energy / mean.weight)) : 1;
-            g[i] = sign * scale * (gain - linear) * y[i];
+            const double scale =
+                cubic_ && mean.energy > mean.weight ? square(mean.weight / mean.energy) : 1;
+            g[i] = sign * scale * (value - linear * y[i]);
         }
     }
 
@@ -38,6 +55,7 @@ template <class S> class Nonlinearity {
   private:
     struct Means {
         double weight = 0, slope = 0, energy = 0, product = 0;
+        S conjugate_slope = 0;
     };
 
     // |g| / |y|, and the derivative of |g| by |y|.
@@ -76,6 +94,9 @@ template <class S> class Easi final : public Tracker<S> {
         nonlinearity_.forget();
     }
 
+    // JADE's, which is about that of the cube, and above that of tanh.
+    bss_interference_fn interference() const override { return gwfoe::interference_at(0.5); }
+
   private:
     // Long steps find the sources, and ever shorter ones refine them until the window is full.
     double step() const {
@@ -98,7 +119,7 @@ std::unique_ptr<Learner> open(Job &job, const bss_stream_setup &setup) {
     return std::make_unique<Easi<double>>(job, setup);
 }
 
-template <class S> void run(Job &job) { replay<S>(job, open, 100'000); }
+template <class S> void run(Job &job) { replay<S>(job, make_tracker<Easi<S>, S>, 100'000); }
 
 constexpr std::array options{
     real_option("step", "auto", {1e-9, largest_step, "auto"},

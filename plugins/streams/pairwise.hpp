@@ -30,6 +30,10 @@ class Pairwise : public Tracker<double> {
         }
     }
 
+    bss_interference_fn interference() const override {
+        return gwfoe::interference_at(estimator_.w);
+    }
+
   protected:
     const gwfoe::Estimator &estimator() const { return estimator_; }
     bool is_exact() const { return exact_; }

@@ -45,7 +45,7 @@ class Feeder {
 
 } // namespace
 
-template <class S> void replay(Job &job, Open open, Index enough) {
+template <class S> void replay(Job &job, MakeTracker<S> make, Index enough) {
     const Index n = job.components();
     const auto identity = Matrix<S>::identity(n);
     const Vector zeros(parts_of<S> * n);
@@ -54,7 +54,7 @@ template <class S> void replay(Job &job, Open open, Index enough) {
                              .covariance = identity.reals().data(),
                              .kurtosis = zeros.data(),
                              .samples = 0};
-    const auto learner = open(job, {.size = sizeof(bss_stream_setup),
+    const auto learner = make(job, {.size = sizeof(bss_stream_setup),
                                     .is_complex = is_complex<S>,
                                     .channels = n,
                                     .components = n,
@@ -79,10 +79,11 @@ template <class S> void replay(Job &job, Open open, Index enough) {
         }
     }
     job.apply(unmixing);
-    job.report(passes, true);
+    job.report(passes, learner->has_converged());
+    job.predict(learner->interference());
 }
 
-template void replay<double>(Job &, Open, Index);
-template void replay<Complex>(Job &, Open, Index);
+template void replay<double>(Job &, MakeTracker<double>, Index);
+template void replay<Complex>(Job &, MakeTracker<Complex>, Index);
 
 } // namespace bss::streams

@@ -5,8 +5,10 @@
 namespace bss::streams {
 namespace {
 
-// A signal whose variance is this many times too high or too low has run away.
-constexpr double runaway = 1e4;
+// A signal whose variance over the window is outside these has run away. A high one may only mean
+// that the rows have followed a change which the window has yet to forget.
+constexpr double least_variance = 1e-4;
+constexpr double most_variance = 1e10;
 
 // Keeps the work of a solution near that of its block: n^5 against update * n^4 for the moments,
 // and m^3 against update * m^2 for the covariance.
@@ -63,7 +65,7 @@ template <class S> void Tracker<S>::watch(const Tile<double> &block) {
     for (Index i = 0; i < outputs(); ++i) {
         if (is_live(i)) {
             const double variance = row_power(coordinates_, i);
-            sound = sound && variance > 1 / runaway && variance < runaway;
+            sound = sound && variance > least_variance && variance < most_variance;
             ++live;
         }
     }

@@ -24,6 +24,10 @@ template <class S> class Tracker : public Learner {
     double memory() const override { return memory_; }
     void forget() noexcept override { window_.forget(); }
 
+    // For the report of a fit. Most learners follow the samples, and have nothing to converge to.
+    virtual bool has_converged() const { return true; }
+    virtual bss_interference_fn interference() const = 0;
+
   protected:
     Index outputs() const { return rows_.rows(); }
     const Window<S> &window() const { return window_; }

@@ -107,25 +107,32 @@ HWY_INLINE void turn_within(Quad &quad, Turn outer, Turn inner) {
                                   __builtin_shufflevector(quad, quad, 1, 0, 3, 2);
 }
 
-void turn_blocks(const double *entries, const std::uint32_t *origins, const Turn *turns, Index last,
+HWY_INLINE void turn_block(const double *entries, const std::uint32_t *origins,
+                           const std::array<Turn, 4> &turns, double *HWY_RESTRICT turned) {
+    Quad block[4];
+    for (Quad &quad : block) {
+        quad = Quad{entries[origins[0]], entries[origins[1]], entries[origins[2]],
+                    entries[origins[3]]};
+        origins += 4;
+        turn_within(quad, turns[2], turns[3]);
+    }
+    turn_across(block[0], block[1], turns[1]);
+    turn_across(block[2], block[3], turns[1]);
+    turn_across(block[0], block[2], turns[0]);
+    turn_across(block[1], block[3], turns[0]);
+    for (const Quad &quad : block) {
+        std::memcpy(turned, &quad, sizeof quad);
+        turned += 4;
+    }
+}
+
+void turn_blocks(const double *entries, const std::uint32_t *origins, std::span<const Turn> turns,
                  double *HWY_RESTRICT turned) {
-    for (Index third = 0; third <= last; ++third) {
-        for (Index second = 0; second <= third; ++second) {
-            for (Index first = 0; first <= second; ++first) {
-                Quad block[4];
-                for (Quad &quad : block) {
-                    quad = Quad{entries[origins[0]], entries[origins[1]], entries[origins[2]],
-                                entries[origins[3]]};
-                    origins += 4;
-                    turn_within(quad, turns[third], turns[last]);
-                }
-                turn_across(block[0], block[1], turns[second]);
-                turn_across(block[2], block[3], turns[second]);
-                turn_across(block[0], block[2], turns[first]);
-                turn_across(block[1], block[3], turns[first]);
-                for (const Quad &quad : block) {
-                    std::memcpy(turned, &quad, sizeof quad);
-                    turned += 4;
+    for (std::size_t d = 0; d < turns.size(); ++d) {
+        for (std::size_t c = 0; c <= d; ++c) {
+            for (std::size_t b = 0; b <= c; ++b) {
+                for (std::size_t a = 0; a <= b; ++a, origins += block_size, turned += block_size) {
+                    turn_block(entries, origins, {turns[a], turns[b], turns[c], turns[d]}, turned);
                 }
             }
         }
@@ -157,9 +164,9 @@ void add_source_moments(Rows<const double> y, const double *weights, Index lengt
     BSS_DISPATCH(add_source_moments)(y, weights, length, sums);
 }
 
-void turn_blocks(const double *entries, const std::uint32_t *origins, const Turn *turns, Index last,
+void turn_blocks(const double *entries, const std::uint32_t *origins, std::span<const Turn> turns,
                  double *turned) {
-    BSS_DISPATCH(turn_blocks)(entries, origins, turns, last, turned);
+    BSS_DISPATCH(turn_blocks)(entries, origins, turns, turned);
 }
 
 } // namespace bss::gwfoe

@@ -24,9 +24,11 @@ inline constexpr Index sums_per_source = 3;
 // Adds the weighted terms of each row's SourceMoments to its sums_per_source sums.
 void add_source_moments(Rows<const double> y, const double *weights, Index length, double *sums);
 
-// Gathers and turns the blocks of a MomentTensor whose last table is `last`. `origins` and `turned`
-// point at the first of them.
-void turn_blocks(const double *entries, const std::uint32_t *origins, const Turn *turns, Index last,
+inline constexpr Index block_size = 16;
+
+// Gathers each block of a MomentTensor from its origins, and turns it. Threads would only slow
+// this: each round reads what every other has just written.
+void turn_blocks(const double *entries, const std::uint32_t *origins, std::span<const Turn> turns,
                  double *turned);
 
 } // namespace bss::gwfoe

@@ -5,11 +5,6 @@
 namespace bss::gwfoe {
 namespace {
 
-constexpr Index block_size = 16;
-
-// Below this, a round is over before another thread can help.
-constexpr Index entries_worth_sharing = 50'000;
-
 // Where the block of tables a <= b <= c <= d starts.
 template <class Number> Number block_start(Number a, Number b, Number c, Number d) {
     return block_size *
@@ -72,10 +67,6 @@ void MomentTensor::scale(double factor) {
     }
 }
 
-void MomentTensor::share_work(Job &job) {
-    workers_ = std::ssize(entries_) >= entries_worth_sharing ? &job : nullptr;
-}
-
 void MomentTensor::measure(std::span<const Pair> /*pairs*/, std::span<PairMoments> moments) const {
     for (Index table = 0; table < tables_; ++table) {
         const std::uint32_t *own = &origins_[block_start(table, table, table, table)];
@@ -85,18 +76,7 @@ void MomentTensor::measure(std::span<const Pair> /*pairs*/, std::span<PairMoment
 }
 
 void MomentTensor::turn(std::span<const Pair> /*pairs*/, std::span<const Turn> turns) {
-    const auto turn_slice = [&](Index slice) {
-        const Index last = tables_ - 1 - slice; // the largest first, to balance the threads
-        const auto start = block_start<Index>(0, 0, 0, last);
-        turn_blocks(entries_.data(), &origins_[start], turns.data(), last, &turned_[start]);
-    };
-    if (workers_ != nullptr) {
-        workers_->parallel(tables_, turn_slice);
-    } else {
-        for (Index slice = 0; slice < tables_; ++slice) {
-            turn_slice(slice);
-        }
-    }
+    turn_blocks(entries_.data(), origins_.data(), turns, turned_.data());
     entries_.swap(turned_);
 }
 

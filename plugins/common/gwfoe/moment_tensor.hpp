@@ -35,9 +35,6 @@ class MomentTensor {
     void scale(double factor);
     void clear() { std::fill(entries_.begin(), entries_.end(), 0); }
 
-    // Makes large tensors turn on the job's threads, which a stream may not use.
-    void share_work(Job &job);
-
     // For Tournament::sweep.
     void measure(std::span<const Pair> pairs, std::span<PairMoments> moments) const;
     void turn(std::span<const Pair> pairs, std::span<const Turn> turns);
@@ -45,7 +42,6 @@ class MomentTensor {
   private:
     Index signals_;
     Index tables_;
-    Job *workers_ = nullptr;
     Vector entries_;
     Vector turned_;
     std::vector<std::uint32_t> origins_; // where each entry is before the signals change seats
