@@ -14,16 +14,22 @@ suites = [
   'core/passes',
   'core/plugins',
   'stages/acdc',
+  'stages/gwfoe',
   'stages/time_structure',
+  'streams/api',
 ]
 simd_suites = [
   'core/kernels',
   'stages/jade',
   'stages/oforia',
   'stages/time_statistics',
+  'streams/learning',
 ]
+if get_option('b_sanitize') == 'none'
+  suites += 'streams/realtime'
+endif
 # These also run under ThreadSanitizer.
-threaded_suites = ['core/concurrency', 'core/passes', 'core/model']
+threaded_suites = ['core/concurrency', 'core/passes', 'core/model', 'streams/api']
 
 support = declare_dependency(
   link_with: static_library('support',
@@ -65,6 +71,7 @@ subdir('cli')
 subdir('mpi')
 subdir('examples')
 subdir('fortran')
+subdir('papers')
 subdir('python')
 if get_option('fuzz')
   subdir('fuzz')

@@ -6,7 +6,7 @@ endif
 libm = cc.find_library('m')
 
 c_examples = {}
-foreach name : ['first', 'foetal', 'beamforming', 'large_file'] + (bss_mpi_dep.found() ? ['ranks'] : [])
+foreach name : ['first', 'foetal', 'beamforming', 'large_file', 'live'] + (bss_mpi_dep.found() ? ['ranks'] : [])
   c_examples += {
     name: executable(name, name + '.c', dependencies: [name == 'ranks' ? bss_mpi_dep : bss_dep, libm]),
   }

@@ -1,4 +1,4 @@
-// Awkward and bad arrays, and the invariances of a fit, for every batch pipeline.
+// Awkward and bad arrays, and the invariances of a fit, for every pipeline.
 #include <numbers>
 
 #include "support/layout.hpp"
@@ -10,8 +10,9 @@ namespace {
 
 struct Method {
     const char *pipeline;
-    const char *once; // the same with an iteration limit of 1
+    const char *once; // the same with an iteration limit of 1, if it has a limit
     bool uses_time = false;
+    bool favours_the_end = false; // as a learner with a short memory does
 };
 
 constexpr Method methods[] = {
@@ -23,6 +24,9 @@ constexpr Method methods[] = {
     {"jo", "jo(max_iter=1)"},
     {"ijo", "ijo(max_iter=1)"},
     {"jacobi", "jacobi(max_iter=1)"},
+    {"aijo", nullptr},
+    {"ajo", nullptr, false, true},
+    {"easi", nullptr, false, true},
     {"fastica", "fastica(max_iter=1)"},
     {"picard", "picard(max_iter=1)"},
     {"innovations | auto", "innovations | fastica(max_iter=1)", true},
@@ -110,7 +114,7 @@ void mixing_and_order_do_not_matter(void **state) {
         const Matrix<> remix = random.gaussian(8, 8);
         c.same_sources(c.fit(remix * c.x), remix * c.mixing, same_optimum);
     }
-    if (!c.method.uses_time) {
+    if (!c.method.uses_time && !c.method.favours_the_end) {
         c.same_sources(c.fit(Matrix<>::from(
                            8, length, [&](Index i, Index t) { return c.x(i, t * 7919 % length); })),
                        c.mixing, same_optimum);
@@ -293,6 +297,9 @@ void too_little_or_bad_data_names_its_cause(void **state) {
 
 void one_iteration_gives_a_usable_result(void **state) {
     const Case c(state);
+    if (c.method.once == nullptr) {
+        skip();
+    }
     const Outcome outcome = try_fit(c.method.once, view_of(c.x));
     assert_int_equal(outcome.status, BSS_NOT_CONVERGED);
     assert_mentions(outcome.message, "did not converge in 1 iteration");

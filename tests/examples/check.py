@@ -12,6 +12,7 @@ from pathlib import Path
 
 Matrix = list[list[float]]
 SKIPPED = 77
+WAVES = [[1 if t < 25 else -1, (t % 37 - 18) / math.sqrt(114)] for t in range(0, 50, 5)]
 
 
 def require(holds: bool, claim: str) -> None:
@@ -43,8 +44,14 @@ def distance(a: Matrix, b: Matrix) -> float:
 
 
 def first(command: list[str]) -> None:
-    waves = [[1 if t < 25 else -1, (t % 37 - 18) / math.sqrt(114)] for t in range(0, 50, 5)]
-    require(distance(output(*command), waves) < 0.02, "a square wave and a sawtooth")
+    require(distance(output(*command), WAVES) < 0.02, "a square wave and a sawtooth")
+
+
+def live(command: list[str]) -> None:
+    outputs = [list(column) for column in zip(*output(*command), strict=True)]
+    for wave in zip(*WAVES, strict=True):
+        signed = ([sign * value for value in y] for y in outputs for sign in (1, -1))
+        require(min(distance([y], [list(wave)]) for y in signed) < 0.02, f"the wave {wave}")
 
 
 def ranks(command: list[str]) -> None:
@@ -98,7 +105,7 @@ def unchecked_error(command: list[str]) -> None:
 
 
 CHECKS: list[Callable[[list[str]], None]]
-CHECKS = [first, ranks, beamforming, foetal, same_matrix, large_file, unchecked_error]
+CHECKS = [first, live, ranks, beamforming, foetal, same_matrix, large_file, unchecked_error]
 
 if __name__ == "__main__":
     {check.__name__: check for check in CHECKS}[sys.argv[1]](sys.argv[2:])
