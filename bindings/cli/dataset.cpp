@@ -143,11 +143,11 @@ std::vector<double> Dataset::steps() const {
     return steps;
 }
 
-std::vector<Stretch> Dataset::stretches(Index share, Index shares) const {
+std::vector<Stretch> Dataset::stretches(Index values, Index share, Index shares) const {
     Index from = rows() * share / shares, to = rows() * (share + 1) / shares;
     std::vector<Stretch> stretches;
     for (const Recording &recording : recordings_) {
-        const Index length = rows_per_block(std::ssize(recording.reader->columns));
+        const Index length = values / std::ssize(recording.reader->columns) + 1;
         const Index end = std::min(to, recording.rows());
         for (Index row = std::max<Index>(from, 0); row < end; row += length) {
             stretches.push_back({&recording, row, std::min(length, end - row)});

@@ -42,8 +42,8 @@ class Dataset {
     std::vector<std::string> labels() const;
     std::vector<double> steps() const;
 
-    // Part `share` of `shares` equal parts of all rows.
-    std::vector<Stretch> stretches(Index share = 0, Index shares = 1) const;
+    // Part `share` of `shares` equal parts of all rows, cut into blocks of about so many values.
+    std::vector<Stretch> stretches(Index values, Index share = 0, Index shares = 1) const;
 
   private:
     void require_like_first(const Recording &recording) const;

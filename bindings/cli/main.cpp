@@ -91,7 +91,7 @@ void add_recording_options(CLI::App &command, Options &options) {
     add_raw_options(command, options);
     command.add_flag("--transpose", options.file.transpose,
                      "The .npy files have a row per channel");
-    command.add_option("--threads", options.threads, "Threads to use (default: all cores)")
+    command.add_option("--threads", options.file.threads, "Threads to use (default: all cores)")
         ->type_name("N")
         ->check(CLI::Range(0, 4096).description(""));
     command.add_flag("--json", options.json, "Print the report as JSON");

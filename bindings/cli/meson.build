@@ -3,6 +3,7 @@ command_deps = [
   dependency('CLI11', required: wanted, include_type: 'system'),
   dependency('nlohmann_json', required: wanted),
   dependency('sndfile', required: wanted),
+  dependency('threads'),
   cc.find_library('csv', has_headers: 'csv.h', required: wanted),
 ]
 command_built = cpp.has_header('fast_float/fast_float.h', required: wanted)
@@ -49,7 +50,7 @@ endif
 command_parts = static_library('command',
   command_reader_sources, optional_sources,
   'dataset.cpp', 'fit.cpp', 'outputs.cpp', 'plot.cpp', 'ranks.cpp', 'recording_commands.cpp',
-  'report.cpp', 'stages.cpp', 'stream.cpp',
+  'report.cpp', 'source.cpp', 'stages.cpp', 'stream.cpp',
   cpp_args: command_args,
   dependencies: [bss_dep, command_deps, optional_deps],
 )

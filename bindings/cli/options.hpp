@@ -11,7 +11,7 @@ struct Options {
     std::string channels;
     std::string pipeline;
     double highpass = 0;
-    Index threads = 0, memory = 0;
+    Index memory = 0;
 
     std::string model, start; // the model that is saved or applied; the one a stream begins with
     std::string remove;

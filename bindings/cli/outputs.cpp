@@ -62,8 +62,9 @@ class Conversion {
 
     // Calls `use` after each block is computed.
     void run(const char *task, const std::function<void()> &use) {
+        constexpr Index values_per_block = 1 << 19; // enough to keep the threads busy
         Progress progress;
-        const std::vector<Stretch> stretches = data_.stretches();
+        const std::vector<Stretch> stretches = data_.stretches(values_per_block);
         for (const Stretch &stretch : stretches) {
             progress.show(task, double(&stretch - stretches.data()) / double(stretches.size()));
             stretch_ = &stretch;

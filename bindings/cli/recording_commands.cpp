@@ -7,7 +7,7 @@
 namespace bss::cli {
 
 void separate(const Options &options, const Ranks &ranks) {
-    const Context context(options.threads);
+    const Context context(options.file.threads);
     std::unique_ptr<Dataset> data;
     std::unique_ptr<Outputs> outputs; // the first rank writes them
     ranks.together([&] {
@@ -33,7 +33,7 @@ void apply(const Options &options) {
     if (options.output.empty() && options.plot.empty()) {
         bad_use("apply needs --output or --plot");
     }
-    const Context context(options.threads);
+    const Context context(options.file.threads);
     const Model model = context.load(options.model);
     std::vector<Index> removed;
     if (!options.remove.empty()) {

@@ -11,14 +11,14 @@ namespace {
 
 using Stream = std::unique_ptr<bss_stream, Destroy<bss_stream_destroy>>;
 
-constexpr Index max_rows = 4096;
+constexpr Index buffer_bytes = 1 << 16; // what a pipe holds
 
 // Gives whatever whole rows have arrived, so that a slow source adds no delay.
 class LiveInput {
   public:
     LiveInput(const SampleType &type, Index channels)
         : type_(type), channels_(channels), row_bytes_(type.bytes() * channels),
-          bytes_(row_bytes_ * std::min(max_rows, rows_per_block(channels))) {}
+          bytes_(row_bytes_ + buffer_bytes) {}
 
     bool next(Block &block) {
         while (held_ < row_bytes_) {

@@ -7,6 +7,7 @@ import mne
 import numpy as np
 import pytest
 from command import (
+    BAD_DATA,
     BAD_USE,
     decoded,
     left_out,
@@ -104,6 +105,13 @@ def test_edf_from_a_table(output: str, rows: int, rate: int, scale: float) -> No
         assert (b"padding" in done.stdout) == (path == output and rate == 256)
     assert (opened(output).ch_names, opened(output).info["sfreq"]) == (["Fp1", "Cz", "Oz"], rate)
     np.testing.assert_allclose(microvolts(output)[:rows], np.load("y.npy"), atol=2e-4 * scale)
+
+
+def test_edf_refuses_values_that_it_would_round_away() -> None:
+    np.save("x.npy", 1e10 + mixture()[0])
+    separate("x.npy", "--model", "m.json")
+    arguments = ["x.npy", "--model=m.json", "--remove=1", "--rate=100", "-oy.edf"]
+    assert "offset" in refusal(BAD_DATA, "apply", *arguments)
 
 
 def test_a_table_from_edf_keeps_names_units_and_rate(data: Path) -> None:

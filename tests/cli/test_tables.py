@@ -132,6 +132,17 @@ def test_columns_that_are_no_signals_are_left_out_and_pass_through() -> None:
     assert "holds text" in refusal(BAD_USE, "separate", "x.csv", "--channels", "3-6")
 
 
+def test_columns_are_judged_over_the_whole_table_on_any_number_of_threads() -> None:
+    t = np.arange(40_000)
+    late = np.where(t < 39_000, 0, np.sin(t))
+    table = np.column_stack([2 * t % 256, t / 7, mixture(len(t), 2)[0], late])
+    np.savetxt("x.csv", table, "%.6g", ",")
+    report = separate("x.csv", "--threads", 1)
+    assert used(report, "column") == [3, 4] and "seldom" in left_out(report)[5]
+    assert (left_out(report)[1], left_out(report)[2]) == ("a counter", "a clock")
+    assert separate("x.csv", "--threads", 3) == report
+
+
 def test_a_cleaned_table_keeps_its_titles_units_and_dialect() -> None:
     head = "% Sample rate = 250 Hz\nFp1;left ear;Tempé\nuV;uV;°C\n"
     report = separate(save(head + SEMICOLONS.partition("\n")[2]), "--model", "m.json")

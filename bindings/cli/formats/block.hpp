@@ -79,9 +79,4 @@ struct Block {
     }
 };
 
-// Enough rows to keep the library's threads busy, and few enough to stay in the cache.
-inline Index rows_per_block(Index channels) {
-    return std::max<Index>(16, (Index{1} << 19) / std::max<Index>(channels, 1));
-}
-
 } // namespace bss::cli

@@ -10,12 +10,29 @@ namespace bss::cli::text {
 
 class ColumnSurvey {
   public:
-    void add_number(double value) {
-        ++numbers_;
-        rises_ += value > last_;
-        falls_ += value < last_;
-        increments_ += value == last_ + 1;
-        last_ = value;
+    // NaN is skipped.
+    void add_numbers(const double *values, Index count, Index stride) {
+        Course course = course_; // a local stays in registers
+        for (Index i = 0; i < count; ++i) {
+            if (const double value = values[i * stride]; !std::isnan(value)) {
+                course.append({.count = 1, .first = value, .last = value});
+            }
+        }
+        course_ = course;
+    }
+
+    // Adds the survey of the rows that follow.
+    void append(const ColumnSurvey &next) {
+        course_.append(next.course_);
+        if (words_ == 0) {
+            first_word_ = next.first_word_;
+            first_word_line_ = next.first_word_line_;
+        }
+        words_ += next.words_;
+        spellings_ += next.spellings_;
+        squared_decades_ += next.squared_decades_;
+        most_digits_ = std::max(most_digits_, next.most_digits_);
+        finest_place_ = std::min(finest_place_, next.finest_place_);
     }
 
     void add_word(std::string_view field, Index line) {
@@ -49,10 +66,10 @@ class ColumnSurvey {
         return spellings_ > 0 && std::isfinite(step) && most_digits_ < 16 ? step : 0;
     }
 
-    Index changes() const { return rises_ + falls_; }
+    Index changes() const { return course_.rises + course_.falls; }
 
     // A few unreadable cells among numbers are a fault to report, not a reason to drop the column.
-    bool is_text() const { return words_ > 0 && 10 * numbers_ <= words_; }
+    bool is_text() const { return words_ > 0 && 10 * course_.count <= words_; }
 
     // Why the values are no signal, or nothing.
     std::string aside() const {
@@ -60,18 +77,21 @@ class ColumnSurvey {
         if (is_text()) {
             return "text";
         }
-        if (numbers_ == 0) {
+        if (course_.count == 0) {
             return "empty";
         }
-        if (numbers_ > enough && words_ < numbers_) {
+        if (course_.count > enough && words_ < course_.count) {
             if (changes() == 0) {
                 return "constant";
             }
-            if (10 * increments_ >= 9 * (numbers_ - 1)) {
+            if (10 * course_.increments >= 9 * (course_.count - 1)) {
                 return "a counter";
             }
-            if (falls_ == 0 && rises_ > enough) {
+            if (course_.falls == 0 && course_.rises > enough) {
                 return "a clock";
+            }
+            if (finest_place_ >= 0 && 10 * course_.rises >= 9 * course_.count) {
+                return "a counter"; // of whole numbers, in steps other than one
             }
         }
         return "";
@@ -86,8 +106,24 @@ class ColumnSurvey {
     }
 
   private:
-    Index numbers_ = 0, words_ = 0, rises_ = 0, falls_ = 0, increments_ = 0, spellings_ = 0;
-    double last_ = NAN, most_digits_ = 0, finest_place_ = HUGE_VAL, squared_decades_ = 0;
+    // How a run of numbers moves from each to the next.
+    struct Course {
+        Index count = 0, rises = 0, falls = 0, increments = 0;
+        double first = NAN, last = NAN;
+
+        void append(const Course &next) {
+            rises += next.rises + (next.first > last);
+            falls += next.falls + (next.first < last);
+            increments += next.increments + (next.first == last + 1);
+            first = count > 0 ? first : next.first;
+            last = next.count > 0 ? next.last : last;
+            count += next.count;
+        }
+    };
+
+    Course course_;
+    Index words_ = 0, spellings_ = 0;
+    double most_digits_ = 0, finest_place_ = HUGE_VAL, squared_decades_ = 0;
     std::string first_word_;
     Index first_word_line_ = 0;
 };

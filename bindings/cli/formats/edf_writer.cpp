@@ -49,6 +49,11 @@ void calibrate(Signal &signal, Range range, Index digital_max) {
         const double margin = 1e-4 * (range.high - range.low) + 1e-9 * peak + 1e-99;
         signal.physical_min = field_beyond(range.low, -margin);
         signal.physical_max = field_beyond(range.high, margin);
+        const double spread = range.high - range.low;
+        if (spread > 1e-12 * peak && spread < 256 * Calibration::of(signal).gain) {
+            bad_data(printable(signal.label), " varies too little beside its offset of ", range.low,
+                     " for the eight characters of an EDF range; write .npy or .csv instead");
+        }
     }
 }
 

@@ -28,12 +28,13 @@ void swap_draft(const char *from, const char *to) {
 }
 
 void discard_drafts(int signal) {
+    std::string_view message;
     for (const char *draft : drafts) {
         if (draft != nullptr) {
             unlink(draft);
+            message = "\nbss: interrupted; no output was written\n";
         }
     }
-    constexpr std::string_view message = "\nbss: interrupted\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -164,6 +165,8 @@ void PendingFile::commit(std::initializer_list<PendingFile *> outputs) {
         if (rename(output->draft_.c_str(), output->target_.c_str()) != 0) {
             system_failure("cannot write ", output->file_.name());
         }
+        swap_draft(output->draft_.c_str(), nullptr);
+        output->draft_.clear();
     }
 }
 

@@ -39,12 +39,13 @@ class Reader {
     bool single = false; // stored as float32
 };
 
-// What the command line says about files that do not describe themselves.
+// What the command line says about the files, and how to read them.
 struct FileOptions {
     std::string type;
     Index channel_count = 0;
     double rate = 0;
     bool transpose = false;
+    Index threads = 0; // 0 for all cores
 };
 
 // The extent of the values that a column will hold.

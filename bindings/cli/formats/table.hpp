@@ -8,6 +8,7 @@ namespace bss::cli::text {
 
 // What the first lines say about a table.
 struct Heading {
+    std::string path;
     Dialect dialect;
     Index width = 0, first_row_line = 0;
     std::vector<std::string> titles;       // the lines above the names
@@ -23,34 +24,36 @@ bool holds_no_row(std::string_view line, const Heading &heading);
 // A spreadsheet would compute a name such as "=1+1"; a leading apostrophe keeps it text.
 bool looks_like_formula(std::string_view name);
 
+struct Row {
+    std::string_view text;
+    Index line = 0;
+    bool bare = false; // nothing but separators
+};
+
 // The data rows of a table, in order.
 class Rows {
   public:
-    // A row of bare separators is either a sample with every value missing, or nothing.
+    // A bare row is either a sample with every value missing, or nothing.
     Rows(const File &file, const Heading &heading, bool bare_rows_count)
-        : file_(file), heading_(heading), lines_(file), bare_rows_count_(bare_rows_count) {}
+        : heading_(heading), lines_(file), bare_rows_count_(bare_rows_count) {}
 
-    bool next();
-    std::string_view line() const { return line_; }
-    Index line_number() const { return lines_.number(); }
-    bool bare() const { return bare_; }
-    // One for each column, or an error that gives the line.
-    std::span<const std::string_view> fields();
+    // The row's text is valid until the next call.
+    bool next(Row &row);
 
   private:
-    const File &file_;
     const Heading &heading_;
     Lines lines_;
-    Fields fields_;
-    std::vector<std::string_view> nothing_;
-    std::string_view line_;
-    bool bare_rows_count_, bare_ = false;
+    bool bare_rows_count_;
 };
+
+// One field for each column, or an error that gives the line. They live in `storage`.
+std::span<const std::string_view> fields_of(const Row &row, const Heading &heading,
+                                            Fields &storage);
 
 // Parses the text once, into a temporary binary file that the passes of a fit then read.
 class TableReader : public Reader {
   public:
-    explicit TableReader(File file);
+    TableReader(File file, Index threads);
     void read(Index first, Index count, const Selection &selection, Block &block) override {
         numbers_->read(first, count, selection, block);
     }
@@ -59,7 +62,7 @@ class TableReader : public Reader {
     Rows rows() const { return {file_, heading_, bare_rows_count_}; }
 
   private:
-    Index parse();
+    Index parse(Index threads);
 
     File file_;
     Heading heading_;

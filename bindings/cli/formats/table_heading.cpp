@@ -277,6 +277,7 @@ Heading Heading::read(const File &file) {
                               "--type and --channel-count");
     }
     Heading heading;
+    heading.path = file.name();
     heading.dialect = best_dialect(sample);
     heading.width = width_and_digits(sample, heading.dialect).first;
     if (heading.width > max_columns) {

@@ -15,9 +15,10 @@ class TableWriter : public Writer {
             layout.only_sources() ? nullptr : dynamic_cast<const TableReader *>(layout.origin);
         const std::string extension = extension_of(file.name());
         if (origin != nullptr) {
-            dialect_ = origin->heading().dialect;
+            heading_ = &origin->heading();
+            dialect_ = heading_->dialect;
             rows_.emplace(origin->rows());
-            for (const std::string &title : origin->heading().titles) {
+            for (const std::string &title : heading_->titles) {
                 text_ += title + '\n';
             }
         } else if (!layout.only_sources() && layout.rate > 0) {
@@ -55,10 +56,11 @@ class TableWriter : public Writer {
     template <class Real> void append_row(const Real *values) {
         std::span<const std::string_view> original;
         if (rows_) {
-            if (!rows_->next()) {
+            Row row;
+            if (!rows_->next(row)) {
                 bad_data("the input lost rows while ", file_.name(), " was written");
             }
-            original = rows_->fields();
+            original = fields_of(row, *heading_, fields_);
         }
         for (const Track &track : tracks_) {
             // A gap keeps the spelling that it had.
@@ -106,7 +108,10 @@ class TableWriter : public Writer {
     File &file_;
     std::vector<Track> tracks_;
     Dialect dialect_;
-    std::optional<Rows> rows_; // of the input, in step with the output
+    // The input, read in step with the output.
+    const Heading *heading_ = nullptr;
+    std::optional<Rows> rows_;
+    Fields fields_;
     std::string text_;
 };
 

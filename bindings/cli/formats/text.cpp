@@ -16,8 +16,13 @@ enum Mark { line_feed, carriage_return, quote };
 // The end of the finite number that starts at `at`, or null.
 const char *scan_number(const char *at, const char *end, char decimal, double &value) {
     const fast_float::parse_options options(fast_float::chars_format::general, decimal);
-    const auto [stop, error] = fast_float::from_chars_advanced(at, end, value, options);
-    return error == std::errc() && std::isfinite(value) ? stop : nullptr;
+    // The signs of a signal are random, so a branch on them would be mispredicted half the time.
+    constexpr std::array signs{1.0, -1.0};
+    const int negative = *at == '-';
+    const char *digits = at + negative;
+    const auto [stop, error] = fast_float::from_chars_advanced(digits, end, value, options);
+    value *= signs[negative];
+    return error == std::errc() && std::isfinite(value) && *digits != '-' ? stop : nullptr;
 }
 
 bool is_number(std::string_view field, char decimal, double &value) {
@@ -215,7 +220,8 @@ Cell Cell::parse(std::string_view field, char decimal) {
     return {field.size() <= longest && is_among(lowercase(field), gaps) ? missing : word, NAN};
 }
 
-bool parse_plain_row(std::string_view line, Dialect dialect, std::span<double> values) {
+[[gnu::flatten]] bool parse_plain_row(std::string_view line, Dialect dialect,
+                                      std::span<double> values) {
     const char *at = line.data(), *end = at + line.size();
     const auto skip_padding = [&] {
         while (at != end && (*at == ' ' || (*at == '\t' && dialect.separator != '\t'))) {

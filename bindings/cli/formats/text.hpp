@@ -40,6 +40,11 @@ class Fields {
     // The fields without their quotes and padding, valid until the line changes or the next call.
     std::span<const std::string_view> split(std::string_view line, char separator);
 
+    std::span<const std::string_view> blanks(Index count) {
+        fields_.assign(count, {});
+        return fields_;
+    }
+
   private:
     void split_quoted(std::string_view line, char separator);
 
