@@ -193,6 +193,20 @@ void silence_and_dropouts_do_no_lasting_harm(void **) {
     }
 }
 
+void a_noise_floor_is_silence_unless_it_lasts(void **) {
+    const auto mixed = mixture({Law::uniform}, 4, 30'000, 15);
+    const Matrix<> floor = 1e-4 * Random(16).gaussian(4, 25'000);
+    Stream stream("aijo", 4);
+    stream.push(mixed.x);
+    stream.push(floor);
+    stream.push(columns(mixed.x, 0, 1000));
+    assert_below(worst_isr(stream.global(mixed.mixing)), expected_of("aijo"));
+
+    const auto fainter = mixture({Law::uniform}, 4, 60'000, 17);
+    stream.push(1e-6 * fainter.x);
+    assert_below(worst_isr(stream.global(fainter.mixing)), expected_of("aijo"));
+}
+
 void a_channel_that_stays_flat_is_left_out(void **) {
     Random random(8);
     Matrix<> mixing = random.gaussian(5, 4);
@@ -295,6 +309,7 @@ int main() {
         cmocka_unit_test(whiten_keeps_the_principal_components),
         cmocka_unit_test(a_late_source_takes_the_first_free_output),
         cmocka_unit_test(silence_and_dropouts_do_no_lasting_harm),
+        cmocka_unit_test(a_noise_floor_is_silence_unless_it_lasts),
         cmocka_unit_test(a_channel_that_stays_flat_is_left_out),
         cmocka_unit_test(a_stream_outlives_huge_samples),
         cmocka_unit_test(a_stream_goes_on_from_a_model),

@@ -27,7 +27,7 @@ std::array<std::size_t, 5> estimate_sizes(const bss_model &like) {
 
 Index total_size(const bss_model &like) {
     const auto sizes = estimate_sizes(like);
-    return std::accumulate(sizes.begin(), sizes.end(), Index{0});
+    return static_cast<Index>(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
 }
 
 bool has_nonzero(const Matrix<> &m, Index row) {
