@@ -53,5 +53,5 @@ def held_out_split(workload: Workload) -> tuple[Array, Array]:
 def accuracy(unmixing: Array, workload: Workload) -> str:
     """What goes beside a time: ISR where the sources are known, and MIR where they are not."""
     if workload.mixing is None:
-        return f"{mir(unmixing, workload.x):.2f} bits"
+        return f"{mir(unmixing, workload.high_passed().x):.2f} bits"
     return f"{isr(unmixing, workload.mixing):.1f} dB"

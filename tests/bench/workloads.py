@@ -37,6 +37,7 @@ class Workload:
     x: Array
     mixing: Array | None = None  # of unit-variance sources, where they are known
     rate: float = 1.0  # samples per second
+    is_high_passed: bool = False
 
     def astype(self, dtype: DTypeLike) -> "Workload":
         return replace(self, x=self.x.astype(dtype))
@@ -45,9 +46,13 @@ class Workload:
         """Channel after channel in memory. Workloads start out interleaved, as files are."""
         return replace(self, name=f"{self.name}, planar", x=np.ascontiguousarray(self.x))
 
-    def high_passed(self, hertz: float = 1.0) -> "Workload":
-        sections = scipy.signal.butter(4, hertz, "highpass", fs=self.rate, output="sos")
-        return replace(self, x=np.asfortranarray(scipy.signal.sosfiltfilt(sections, self.x)))
+    def high_passed(self) -> "Workload":
+        """Without what lies below 1 Hz. A workload is filtered only once."""
+        if self.is_high_passed:
+            return self
+        sections = scipy.signal.butter(4, 1, "highpass", fs=self.rate, output="sos")
+        x = np.asfortranarray(scipy.signal.sosfiltfilt(sections, self.x))
+        return replace(self, x=x, is_high_passed=True)
 
 
 def mix(sources: Array, rng: np.random.Generator, name: str = "") -> Workload:

@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-BUILD = Path(__file__).parents[3] / "build" / "bench"
+BUILD = Path(__file__).parents[3] / "build-tools" / "peers"
 
 
 @functools.cache

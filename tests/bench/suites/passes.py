@@ -131,7 +131,7 @@ def growth() -> Table:
                 duration(slow.seconds),
                 at_most(slow.seconds / quick.seconds, 12),
                 number(small, " MB"),
-                at_most(round(large - small, 1), 1, " MB"),
+                at_most(max(0, round(large - small, 1)), 1, " MB"),
             )
     return table
 
