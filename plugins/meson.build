@@ -6,11 +6,11 @@ modules = {
   'cumulants': ['cumulants.cpp'],
   'gwfoe': ['cost.cpp', 'jacobi.cpp', 'signals.cpp'],
   'innovations': ['innovations.cpp'],
-  'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'nonlinearity.cpp'],
+  'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'fixed_point.cpp', 'fobi.cpp', 'nonlinearity.cpp'],
   'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
   'lagged': ['lagged.cpp'],
   'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
-  'score': ['score.cpp', 'evidence.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
+  'score': ['score.cpp', 'evidence.cpp', 'likelihood.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
   'streams': [
     'aijo.cpp', 'ajo.cpp', 'basis_change.cpp', 'easi.cpp', 'replay.cpp', 'subspace.cpp', 'tracker.cpp',
     'window.cpp',

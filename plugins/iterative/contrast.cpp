@@ -4,25 +4,12 @@
 #include "common/subsample.hpp"
 #include "numerics/linalg.hpp"
 
-#include <numbers>
-#include <tuple>
-
 namespace bss {
 namespace {
 
 template <class S> Matrix<S> conjugated(const Matrix<S> &a) {
     return Matrix<S>::from(a.rows(), a.cols(),
                            [&](Index i, Index j) { return conjugate(a(i, j)); });
-}
-
-// Replaces rows i and j by their sum and difference, the second taken with a phase.
-template <class S> void turn(Matrix<S> &b, Index i, Index j, S phase) {
-    for (Index k = 0; k < b.cols(); ++k) {
-        const S first = b(i, k);
-        const S second = phase * b(j, k);
-        b(i, k) = (first + second) / std::numbers::sqrt2;
-        b(j, k) = (first - second) / std::numbers::sqrt2;
-    }
 }
 
 // Complex outputs have arbitrary phases, and one of these is within 45 degrees of the right one.
@@ -36,11 +23,19 @@ template <class S> std::vector<S> phases() {
 
 } // namespace
 
+std::vector<bool> non_gaussian(const std::vector<Strength> &strengths, double samples) {
+    Vector information(strengths.size());
+    for (std::size_t i = 0; i < strengths.size(); ++i) {
+        information[i] = square(strengths[i].tau) / strengths[i].gamma;
+    }
+    return beyond_chance(information, samples);
+}
+
 Vector predict_interference(std::vector<Strength> strengths, double samples) {
     const Index n = std::ssize(strengths);
-    for (Strength &output : strengths) {
-        const bool real = is_significant(square(output.tau) / output.gamma, samples, n);
-        output.tau = real ? std::abs(output.tau) : 0;
+    const std::vector<bool> real = non_gaussian(strengths, samples);
+    for (Index i = 0; i < n; ++i) {
+        strengths[i].tau = real[i] ? std::abs(strengths[i].tau) : 0;
     }
     Vector interference(n);
     for (Index i = 0; i < n; ++i) {
@@ -136,7 +131,7 @@ template <class S> Response<S> ContrastProbe<S>::respond(const Matrix<S> &b) con
 }
 
 // Disjoint pairs whose magnitudes are correlated beyond chance, the most correlated first.
-template <class S> auto ContrastProbe<S>::dependent_pairs(const Matrix<S> &b) const -> Pairs {
+template <class S> Pairs ContrastProbe<S>::dependent_pairs(const Matrix<S> &b) const {
     const Index n = b.rows();
     const auto kernel = [n](const Tile<float> &tile, double *sums) {
         for (Index i = 0; i < n; ++i) {
@@ -150,55 +145,42 @@ template <class S> auto ContrastProbe<S>::dependent_pairs(const Matrix<S> &b) co
         return sums.mean(n + i * n + j) - sums.mean(i) * sums.mean(j);
     };
 
-    std::vector<std::tuple<double, Index, Index>> candidates;
-    for (Index i = 0; i < n; ++i) {
-        for (Index j = 0; j < i; ++j) {
-            const double variances = std::max(covariance(i, i) * covariance(j, j), 1e-8);
-            const double chi_squared = samples() * square(covariance(i, j)) / variances;
-            if (chi_squared > 9) {
-                candidates.emplace_back(chi_squared, i, j);
-            }
-        }
-    }
-    std::ranges::sort(candidates, std::greater{});
-    Pairs pairs;
-    std::vector<bool> taken(n);
-    for (const auto &[chi_squared, i, j] : candidates) {
-        if (!taken[i] && !taken[j]) {
-            taken[i] = taken[j] = true;
-            pairs.emplace_back(i, j);
-        }
-    }
-    return pairs;
+    return disjoint_pairs(n, [&](Index i, Index j) {
+        const double variances = std::max(covariance(i, i) * covariance(j, j), 1e-8);
+        return samples() * square(covariance(i, j)) / variances - 9; // three standard errors
+    });
 }
 
 template <class S>
-bool ContrastProbe<S>::escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const {
-    Pairs pairs = dependent_pairs(b);
-    bool escaped = false;
+Pairs ContrastProbe<S>::escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const {
+    Pairs suspects = dependent_pairs(b);
+    Pairs escaped;
     for (const S phase : phases<S>()) {
-        if (job_.agree(pairs.empty())) {
+        if (job_.agree(suspects.empty())) {
             break;
         }
-        Matrix<S> trial = b;
-        for (const auto &[i, j] : pairs) {
-            turn(trial, i, j, phase);
+        Matrix<S> trial(2 * std::ssize(suspects), b.cols());
+        for (Index k = 0; k < std::ssize(suspects); ++k) {
+            std::copy_n(b.row(suspects[k].first), b.cols(), trial.row(2 * k));
+            std::copy_n(b.row(suspects[k].second), b.cols(), trial.row(2 * k + 1));
+            turn(trial, 2 * k, 2 * k + 1, phase);
         }
         const std::vector<Strength> turned = respond(trial).strengths;
         Pairs remaining;
-        for (const auto &[i, j] : pairs) {
-            // Between two like sources the contrast is about half of what it is at them.
-            if (std::abs(turned[i].tau) + std::abs(turned[j].tau) >
-                1.1 * (std::abs(strengths[i].tau) + std::abs(strengths[j].tau))) {
+        for (Index k = 0; k < std::ssize(suspects); ++k) {
+            const auto [i, j] = suspects[k];
+            const double here = std::abs(strengths[i].tau) + std::abs(strengths[j].tau);
+            const double error = std::sqrt((strengths[i].gamma + strengths[j].gamma) / samples());
+            const bool better =
+                std::abs(turned[2 * k].tau) + std::abs(turned[2 * k + 1].tau) > here + error;
+            if (better) {
                 turn(b, i, j, phase);
-                escaped = true;
-            } else {
-                remaining.emplace_back(i, j);
             }
+            (better ? escaped : remaining).emplace_back(i, j);
         }
-        pairs = std::move(remaining);
+        suspects = std::move(remaining);
     }
-    return job_.agree(escaped);
+    return escaped;
 }
 
 template class ContrastProbe<double>;

@@ -2,15 +2,20 @@
 #pragma once
 
 #include "common/job.hpp"
+#include "common/saddles.hpp"
 #include "iterative/nonlinearity.hpp"
 
 namespace bss {
 
 // The terms of the asymptotic error, for one output.
 struct Strength {
-    double tau; // E[g y*] less what a Gaussian output would give: zero if there is nothing to find
-    double gamma; // the variance of the part of g that is not linear in y
+    double tau =
+        0; // E[g y*] less what a Gaussian output would give: zero if there is nothing to find
+    double gamma = 1; // the variance of the part of g that is not linear in y
 };
+
+// Which outputs have more contrast than chance would give them.
+std::vector<bool> non_gaussian(const std::vector<Strength> &strengths, double samples);
 
 // Each output's interference, when every pair is rotated to balance its two contrasts.
 Vector predict_interference(std::vector<Strength> strengths, double samples);
@@ -24,16 +29,15 @@ template <class S> class ContrastProbe {
   public:
     ContrastProbe(Job &job, Contrast contrast, Index stride);
 
+    Index stride() const { return stride_; }
     double samples() const;
     Response<S> respond(const Matrix<S> &b) const;
 
     // An iteration can come to rest half-way between two sources. Turns each pair of rows of b that
-    // is better off 45 degrees away, and says whether there was one.
-    bool escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const;
+    // is better off 45 degrees away, and returns those pairs.
+    Pairs escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const;
 
   private:
-    using Pairs = std::vector<std::pair<Index, Index>>;
-
     Pass pass(Index sums, Index scratch_rows) const;
     Pairs dependent_pairs(const Matrix<S> &b) const;
 

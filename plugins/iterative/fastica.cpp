@@ -1,140 +1,158 @@
 // Symmetric FastICA (Hyvarinen, 1999), in Novey and Adali's form for non-circular complex sources.
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
-#include "iterative/contrast.hpp"
-#include "numerics/linalg.hpp"
+#include "iterative/fixed_point.hpp"
+#include "iterative/fobi.hpp"
 
 namespace bss {
 namespace {
 
 constexpr Index most_escapes = 3;
-constexpr Index rough_iterations = 24; // on one subsample, before a larger one is tried
-constexpr double resolved = 0.1;       // the interference below which a source has been found
+constexpr Index restarts = 2;
+constexpr double doubtful = 0.02; // as a predicted interference
 
-// The unitary matrix nearest to m.
-template <class S> Matrix<S> nearest_unitary(const Matrix<S> &m) {
-    Spectrum<S> spectrum = eigen_hermitian(times_adjoint(m, m));
-    if (!(spectrum.values.back() > 1e-9 * spectrum.values.front())) {
-        const Singular<S> parts = singular_values(m);
-        return parts.left * parts.right;
-    }
-    for (double &value : spectrum.values) {
-        value = 1 / std::sqrt(value);
-    }
-    return adjoint(spectrum.axes) * scale_rows(spectrum.values, spectrum.axes * m);
-}
+// How far the search takes a row.
+struct Patience {
+    Index steps;
+    double turn;         // it is at rest below this squared angle, if that is within its error too
+    double interference; // it has found a source below this
+};
+constexpr Patience on_a_subsample{16, 0.02, 0.1};
+constexpr Patience on_all_samples{24, 0.001, 0.005};
 
 template <class S> class FastIca {
   public:
     explicit FastIca(Job &job)
-        : job_(job), b_(Matrix<S>::identity(job.components())), changes_(job.components()),
+        : job_(job),
+          own_start_(job.word("start") == "auto" && (job.state().facts & BSS_SEPARATED) == 0),
+          at_(own_start_ ? fobi_rotation<S>(job) : Matrix<S>::identity(job.components())),
           contrast_(job.word("fun") == "logcosh" ? Contrast::logcosh
                     : job.word("fun") == "exp"   ? Contrast::exp
                                                  : Contrast::cube),
           max_iter_(job.integer("max_iter")) {}
 
     void run() {
-        const bool rough = job_.word("tol") == "rough";
-        bool converged = true;
-        if (rough || (job_.word("subsample") == "on" && !(job_.state().facts & BSS_SEPARATED))) {
-            converged = search(rough);
+        bool converged = false;
+        if (job_.word("tol") == "rough") {
+            converged = search(max_iter_) || at_.iterations < max_iter_;
+        } else {
+            const bool found = own_start_ && search(max_iter_ - 1);
+            converged = polish(job_.real("tol"), !found);
         }
-        if (!rough) {
-            converged = polish(job_.real("tol"));
-        }
-        job_.apply(b_);
-        job_.report(iterations_, converged, criterion());
-        job_.predict(predict_interference(strengths_, samples_));
+        job_.apply(at_.b);
+        job_.report(at_.iterations, converged, at_.criterion());
+        job_.predict(at_.interference);
     }
 
   private:
-    // Finds the sources to within the statistical error of the smallest subsample that shows them.
-    bool search(bool including_all_samples) {
-        const double first = std::max(2000.0, 100.0 * static_cast<double>(b_.rows()));
-        for (Index stride = stride_for(job_, first); stride > 1 || including_all_samples;
-             stride = stride_for(job_, 3 * samples_)) {
+    // Finds each source to within the statistical error of the smallest subsample that shows it.
+    // Says whether all were found.
+    bool search(Index limit) {
+        RowList missing = at_.all_rows();
+        const auto n = static_cast<double>(missing.size());
+        double wanted = std::max(2000.0, 100 * n);
+        for (Index stride = 0; stride != 1 && at_.iterations < limit;) {
+            stride = stride_for(job_, wanted);
             const ContrastProbe<S> probe(job_, contrast_, stride);
-            // The last iteration is kept for all the samples.
-            const Index limit = std::min(iterations_ + rough_iterations,
-                                         max_iter_ - (including_all_samples ? 0 : 1));
-            const bool settled = iterate(probe, limit, true, [this] { return within_error(); });
-            if (iterations_ == limit && limit - iterations_before_ < rough_iterations && !settled) {
-                return false;
+            missing = climb(probe, missing, limit, stride > 1);
+            if (stride == 1 && probe.samples() < std::max(5000.0, 250 * n)) {
+                restart_doubtful_rows(probe, limit);
             }
-            found_ = job_.agree(
-                settled && std::ranges::max(predict_interference(strengths_, samples_)) < resolved);
-            if (found_ || stride == 1) {
+            if (job_.agree(missing.size() < 2)) {
+                return true;
+            }
+            wanted = 3 * probe.samples();
+        }
+        return false;
+    }
+
+    // With few samples, the contrast of weak sources has false peaks. Other starts may find higher.
+    void restart_doubtful_rows(const ContrastProbe<S> &probe, Index limit) {
+        RowList rows = at_.all_rows();
+        std::erase_if(rows, [this](Index row) { return at_.interference[row] < doubtful; });
+        if (job_.agree(rows.size() < 2)) {
+            return;
+        }
+        FixedPoint<S> best = at_;
+        for (Index restart = 0; restart < restarts && at_.iterations < limit; ++restart) {
+            at_.shuffle(rows);
+            climb(probe, rows, limit, false);
+            if (job_.agree(at_.criterion() > best.criterion())) {
+                best = at_;
+            }
+        }
+        best.iterations = at_.iterations;
+        at_ = std::move(best);
+    }
+
+    // Settles these rows, and moves them off saddles. Returns those that have not found a source.
+    RowList climb(const ContrastProbe<S> &probe, const RowList &rows, Index limit, bool damped) {
+        RowList moving = rows;
+        for (Index round = 0; round < most_escapes && at_.iterations < limit; ++round) {
+            moving = settle(probe, std::move(moving), limit, damped);
+            const RowList turned = at_.escape_saddles(probe, rows);
+            if (job_.agree(turned.empty())) {
+                break;
+            }
+            moving.insert(moving.end(), turned.begin(), turned.end());
+            std::ranges::sort(moving);
+            moving.erase(std::unique(moving.begin(), moving.end()), moving.end());
+        }
+        return moving;
+    }
+
+    // Iterates on these rows, and sets aside each that has come to rest on a source. Returns the
+    // others, once they are at rest too or the subsample has little more to give.
+    RowList settle(const ContrastProbe<S> &probe, RowList rows, Index limit, bool damped) {
+        const Patience patience = probe.stride() == 1 ? on_all_samples : on_a_subsample;
+        const auto at_rest = [&](Index row) {
+            return 2 * at_.changes[row] < std::min(at_.interference[row] / 2, patience.turn) + 1e-9;
+        };
+        const auto found = [&](Index row) {
+            return at_.interference[row] < patience.interference && at_rest(row);
+        };
+        const auto lost = [&](Index row) { return at_.interference[row] == 1; };
+        for (Index steps = 1; steps <= patience.steps && at_.iterations < limit; ++steps) {
+            const double before = at_.criterion();
+            at_.step(probe, rows, damped);
+            if (steps > 1) {
+                std::erase_if(rows, found);
+            }
+            const bool stalled = probe.stride() > 1 && steps > 3 &&
+                                 at_.criterion() < 1.03 * before && std::ranges::any_of(rows, lost);
+            if (job_.agree(rows.size() < 2 || std::ranges::all_of(rows, at_rest) || stalled)) {
                 break;
             }
         }
-        return true;
+        return rows;
     }
 
-    bool polish(double tolerance) {
-        const auto settled = [&] { return std::ranges::max(changes_) < tolerance; };
+    bool polish(double tolerance, bool test_saddles) {
+        const RowList rows = at_.all_rows();
         // A step on a middling subsample saves one on all the samples.
-        const Index stride = found_ ? stride_for(job_, 4 * samples_) : 1;
-        if (stride > 1 && iterations_ + 1 < max_iter_) {
-            step(ContrastProbe<S>(job_, contrast_, std::min<Index>(stride, 7)));
+        const Index stride = std::min<Index>(
+            7, stride_for(job_, 400 * static_cast<double>(std::max<Index>(20, std::ssize(rows)))));
+        if (!test_saddles && stride > 1 && at_.iterations + 1 < max_iter_) {
+            at_.step(ContrastProbe<S>(job_, contrast_, stride), rows, false);
         }
-        return iterate(ContrastProbe<S>(job_, contrast_, 1), max_iter_, !found_, settled);
-    }
-
-    template <class Settled>
-    bool iterate(const ContrastProbe<S> &probe, Index limit, bool test_saddles, Settled settled) {
-        iterations_before_ = iterations_;
+        const ContrastProbe<S> probe(job_, contrast_, 1);
         Index escapes = test_saddles ? 0 : most_escapes;
-        while (iterations_ < limit) {
-            step(probe);
-            if (job_.agree(settled()) &&
-                (escapes++ == most_escapes || !probe.escape_saddles(b_, strengths_))) {
+        while (at_.iterations < max_iter_) {
+            at_.step(probe, rows, false);
+            if (job_.agree(std::ranges::max(at_.changes) < tolerance) &&
+                (escapes++ == most_escapes ||
+                 job_.agree(at_.escape_saddles(probe, rows).empty()))) {
                 return true;
             }
         }
         return false;
     }
 
-    void step(const ContrastProbe<S> &probe) {
-        Response<S> response = probe.respond(b_);
-        const Matrix<S> rotation = nearest_unitary(response.update);
-        for (Index i = 0; i < b_.rows(); ++i) {
-            changes_[i] = 1 - std::abs(rotation(i, i));
-        }
-        b_ = rotation * b_;
-        strengths_ = std::move(response.strengths);
-        samples_ = probe.samples();
-        ++iterations_;
-    }
-
-    // Whether the last step moved every output by well under its statistical error.
-    bool within_error() const {
-        const Vector errors = predict_interference(strengths_, samples_);
-        for (Index i = 0; i < b_.rows(); ++i) {
-            if (2 * changes_[i] > std::min(0.5 * errors[i], 0.02) + 1e-9) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    double criterion() const {
-        double sum = 0;
-        for (const Strength &output : strengths_) {
-            sum += std::abs(output.tau);
-        }
-        return sum;
-    }
-
     Job &job_;
-    Matrix<S> b_;
-    Vector changes_; // for each output, 1 - |cos| of the last step
+    bool own_start_;
+    FixedPoint<S> at_;
     Contrast contrast_;
     Index max_iter_;
-    std::vector<Strength> strengths_;
-    double samples_ = 0; // behind the last step
-    Index iterations_ = 0;
-    Index iterations_before_ = 0;
-    bool found_ = false;
 };
 
 template <class S> void run(Job &job) { FastIca<S>(job).run(); }
@@ -144,10 +162,11 @@ constexpr std::array options{
                 "the contrast: logcosh suits most sources, exp very spiky ones, cube flat ones"),
     real_option("tol", "1e-4", {1e-12, 1, "rough"},
                 "stop when 1 - |cos| of every output's step is below this; 'rough' stops on the "
-                "smallest subsample that shows the sources, as a start for a later stage"),
+                "smallest subsample that shows each source, as a start for a later stage"),
     max_iter_option("1000"),
-    word_option("subsample", "on", "on off",
-                "take the early steps on a subsample; 'off' follows the textbook iteration"),
+    word_option("start", "auto", "auto given",
+                "'given' runs the textbook iteration from the outputs as they are; 'auto' does so "
+                "after another separator, and otherwise first searches subsamples from FOBI"),
 };
 
 const Stage fastica({

@@ -174,6 +174,19 @@ void magnitude_row(const float *y, const float *weights, Index length, Index ima
     *sum += total(d, sizes);
 }
 
+void excess_power_row(Rows<const float> y, float mean, const float *weights, Index length,
+                      float *excess) {
+    const Floats d;
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        Pack sum = hn::Set(d, -mean);
+        for (Index i = 0; i < y.count; ++i) {
+            const Pack value = hn::LoadU(d, y[i] + t);
+            sum = hn::MulAdd(value, value, sum);
+        }
+        hn::StoreU(hn::Mul(sum, hn::LoadU(d, weights + t)), d, excess + t);
+    }
+}
+
 } // namespace bss::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -185,6 +198,7 @@ HWY_EXPORT(complex_contrast_row);
 HWY_EXPORT(log_cosh_floats);
 HWY_EXPORT(log_cosh_doubles);
 HWY_EXPORT(magnitude_row);
+HWY_EXPORT(excess_power_row);
 
 void apply_contrast(Contrast contrast, const float *y, const float *weights, Index length, float *g,
                     double *sums) {
@@ -209,6 +223,11 @@ void apply_log_cosh(const double *y, const double *weights, Index length, double
 void take_magnitudes(const float *y, const float *weights, Index length, Index imag,
                      float *magnitudes, double *sum) {
     BSS_DISPATCH(magnitude_row)(y, weights, length, imag, magnitudes, sum);
+}
+
+void take_excess_powers(Rows<const float> y, float mean, const float *weights, Index length,
+                        float *excess) {
+    BSS_DISPATCH(excess_power_row)(y, mean, weights, length, excess);
 }
 
 } // namespace bss

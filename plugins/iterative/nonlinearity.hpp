@@ -2,7 +2,7 @@
 // times the weights, and adds weighted sums.
 #pragma once
 
-#include "numerics/error.hpp"
+#include "numerics/products.hpp"
 
 namespace bss {
 
@@ -28,5 +28,9 @@ void apply_log_cosh(const double *y, const double *weights, Index length, double
 // Writes |y| sqrt(weight), and adds |y| to *sum. `imag` is as above, or 0 for a real y.
 void take_magnitudes(const float *y, const float *weights, Index length, Index imag,
                      float *magnitudes, double *sum);
+
+// Writes the weights times (the sum of squares down each column of y, less `mean`).
+void take_excess_powers(Rows<const float> y, float mean, const float *weights, Index length,
+                        float *excess);
 
 } // namespace bss

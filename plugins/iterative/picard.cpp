@@ -1,7 +1,6 @@
 // Picard (Ablin, Cardoso and Gramfort, 2018): preconditioned L-BFGS on a likelihood.
 #include "common/lbfgs.hpp"
-#include "common/likelihood.hpp"
-#include "common/significance.hpp"
+#include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "iterative/contrast.hpp"
 
@@ -48,7 +47,8 @@ class Picard {
             converged = descend<float>(b, std::max(tolerance, float_gradient));
             b = with_unit_variance(at_.b, Matrix<>::identity(n_));
             strengths_ = probe.respond(b).strengths;
-            if (!converged || escapes == most_escapes || !probe.escape_saddles(b, strengths_)) {
+            if (!converged || escapes == most_escapes ||
+                job_.agree(probe.escape_saddles(b, strengths_).empty())) {
                 break;
             }
             memory_.clear();
@@ -206,13 +206,12 @@ class Picard {
     Vector predict_unconstrained(double samples) const {
         Vector slopes(n_); // E[score'] and E[score^2], as for outputs of unit variance
         Vector powers(n_);
+        const std::vector<bool> real = non_gaussian(strengths_, samples);
         for (Index i = 0; i < n_; ++i) {
             const double variance = at_.covariance(i, i);
             const double cross = 2 * signs_[i] * at_.tanh_products(i, i) + variance;
             powers[i] = variance * (1 - at_.slopes[i] + linear() * cross);
-            const double excess = signs_[i] * spikiness(i);
-            const bool real = is_significant(square(excess) / (powers[i] - 1), samples, n_);
-            slopes[i] = real ? 1 + excess : 1;
+            slopes[i] = real[i] ? 1 + signs_[i] * spikiness(i) : 1;
         }
         Vector interference(n_);
         for (Index i = 0; i < n_; ++i) {

@@ -46,7 +46,7 @@ Matrix<> pairs_still_mixed(Job &job, const Matrix<> &b, std::span<const ScoreFun
         const double other = scores[j].information;
         const double equivalent = std::min(samples, (1 + own) / std::max(scatter, 1e-300));
         return square(gradient) * equivalent > square(standard_errors) * (1 + own) &&
-               is_significant(own + other + own * other, equivalent, n);
+               is_significant(own + other + own * other, equivalent, 2);
     };
     return Matrix<>::from(n, n, [&](Index i, Index j) {
         return i != j && (proves_mixed(i, j) || proves_mixed(j, i)) ? 1.0 : 0.0;

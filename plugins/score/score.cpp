@@ -1,224 +1,244 @@
 // Maximum likelihood with a score function that is learned for each output.
 #include "common/lbfgs.hpp"
-#include "common/likelihood.hpp"
-#include "common/significance.hpp"
+#include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
-#include "score/score_function.hpp"
-#include <utility>
+#include "score/evidence.hpp"
+#include "score/likelihood.hpp"
 
 namespace bss {
 namespace {
 
+constexpr Index most_backtracks = 5;
+constexpr Index most_escapes = 2;
+constexpr Index early_steps = 3; // during which the scores change too much for L-BFGS
+constexpr double longest_step = 0.5;
+
+double row_power(const Matrix<> &m, Index i) {
+    return std::inner_product(m.row(i), m.row(i + 1), m.row(i), 0.0);
+}
+
+double longest_row(const Matrix<> &m) {
+    double largest = 0;
+    for (Index i = 0; i < m.rows(); ++i) {
+        largest = std::max(largest, row_power(m, i));
+    }
+    return std::sqrt(largest);
+}
+
 class Descent {
   public:
     explicit Descent(Job &job)
-        : job_(job), n_(job.components()), covariance_(job.covariance()),
-          b_(Matrix<>::identity(n_)), grids_(n_), scores_(n_), powers_(n_), gains_(n_), memory_(7),
+        : job_(job), n_(job.components()), covariance_(job.covariance()), likelihood_(job),
+          b_(Matrix<>::identity(n_)), moved_(n_, n_), memory_(7),
           max_iter_(job.integer("max_iter")) {}
 
     void run() {
-        const double first = std::max(8000.0, 200 * static_cast<double>(n_));
-        for (stride_ = stride_for(job_, first); stride_ > 1;
-             stride_ = stride_for(job_, 4 * samples())) {
-            descend(3, std::min<Index>(iterations_ + 4, max_iter_ - 1));
+        const bool cautious = (job_.state().separated_by & (BSS_SET_LAGGED | BSS_SET_BLOCKS)) != 0;
+        if (!cautious) {
+            approach();
+        } else if (!select_pairs()) {
+            job_.report(0, true);
+            return;
         }
-        const bool converged = descend(job_.real("tol"), max_iter_);
+        bool converged = descend(job_.real("tol"), max_iter_);
+        for (Index escapes = 0; !cautious && escapes < most_escapes && escape_saddles();
+             ++escapes) {
+            converged = descend(job_.real("tol"), max_iter_);
+        }
         job_.apply(with_unit_variance(b_, covariance_));
         job_.report(iterations_, converged);
-        job_.predict(predict());
+        if (!cautious) {
+            job_.predict(likelihood_.predict_interference());
+        }
     }
 
   private:
     double samples() const { return samples_at(job_, stride_); }
-    double curvature(Index i) const { return 1 + scores_[i].information; }
+
+    // A few steps on each of ever larger subsamples, as long as they dwarf its statistical error.
+    void approach() {
+        const double first = std::max(8000.0, 400 * static_cast<double>(n_));
+        for (stride_ = stride_for(job_, first); stride_ > 1;
+             stride_ = stride_for(job_, 4 * samples())) {
+            descend(3, std::min(iterations_ + early_steps + 1, max_iter_ - 1));
+        }
+    }
+
+    // Restricts the descent to the pairs that are provably mixed, and says whether there are any.
+    bool select_pairs() {
+        learn();
+        free_ = pairs_still_mixed(job_, b_, likelihood_.scores());
+        return job_.agree(max_abs(free_) > 0);
+    }
+
+    bool escape_saddles() {
+        if (iterations_ == max_iter_) {
+            return false;
+        }
+        const Pairs pairs = likelihood_.skewed_saddles(b_, lesson_stride());
+        for (const auto &[i, j] : pairs) {
+            turn(b_, i, j);
+            moved_(i, j) = 1;
+        }
+        return job_.agree(!pairs.empty());
+    }
 
     bool descend(double tolerance, Index limit) {
-        Matrix<> slope;
-        Index steps = 0;
-        Index next_fit = 0;
-        memory_.clear();
-        while (iterations_ < limit) {
-            if (steps >= next_fit && job_.agree(scores_are_stale())) {
-                learn_scores();
-                memory_.clear();
-                slope = {};
-                next_fit = steps + 1 + steps * 0.5;
+        Index next_lesson = 0;
+        double previous = std::numeric_limits<double>::infinity();
+        bool erratic = false;
+        for (Index steps = 0; iterations_ < limit; ++steps) {
+            const bool relearn = steps >= next_lesson && job_.agree(is_stale(moved_));
+            if (relearn) {
+                learn();
+                // Ever more rarely, so that L-BFGS gets to know the curvature of hard problems.
+                next_lesson = steps + 1 + steps / 2;
             }
-            if (slope.size() == 0) {
-                slope = gradient(b_);
+            if (relearn || steps == 0) {
+                if (steps < early_steps) {
+                    memory_.clear();
+                }
+                at_ = measure(b_);
             }
-            Matrix<> step = memory_.direction(slope, [this](const Matrix<> &m) {
-                return solve_pair_blocks(
-                    m, [this](Index i, Index) { return curvature(i); },
-                    0.002 + 2 * static_cast<double>(n_) / samples());
-            });
             ++iterations_;
-            ++steps;
-            const double size = standard_errors(step, slope);
-            limit_length(step);
-            if (job_.agree(size < tolerance)) {
+            const Matrix<> step = direction();
+
+            // Where the model holds, each step is far smaller than the last. Once one was not, a
+            // single small step proves little, and more is left to go after it.
+            const double size = standard_errors(step);
+            erratic = erratic || size > 0.6 * previous;
+            const double margin = erratic && steps > early_steps ? 2 : 1;
+            const bool converged = margin * std::max(size, erratic ? previous : 0) < tolerance;
+            previous = size;
+
+            // A short step needs no check if the next pass has new scores anyway.
+            const bool blind = steps + 1 >= next_lesson && steps < early_steps && !erratic &&
+                               longest_row(step) < 0.1 && is_stale(moved_ + step);
+            if (job_.agree(converged)) {
                 move(step);
                 return true;
             }
-            if (iterations_ == limit) {
+            if (job_.agree(blind)) {
                 move(step);
-                slope = {};
-                continue;
+            } else if (!advance(step)) {
+                if (job_.agree(memory_.empty() && !is_stale(moved_))) {
+                    return true; // as near to the optimum as the loss can tell
+                }
+                memory_.clear();
+                next_lesson = 0;
             }
-            advance(std::move(step), slope);
         }
         return false;
     }
 
-    // Takes the step, or part of it if the likelihood falls, and updates the gradient. The
-    // gradients at the two ends give the change in likelihood by the trapezoid rule.
-    void advance(Matrix<> step, Matrix<> &slope) {
-        for (Index attempt = 0;; ++attempt) {
-            Matrix<> next = gradient(stepped(step));
-            const double before = dot(slope, step);
-            const double after = dot(next, step);
-            if (job_.agree(before + after < 0) || attempt == 3) {
-                move(step);
-                memory_.remember(std::move(step), next - slope);
-                slope = std::move(next);
-                return;
-            }
-            step *= std::max(0.1, before / (before - after));
+    LearnedLikelihood::Point measure(const Matrix<> &b) const {
+        LearnedLikelihood::Point point = likelihood_.measure(b, stride_);
+        for (Index k = 0; k < free_.size(); ++k) {
+            point.gradient.data()[k] *= free_.data()[k];
         }
+        return point;
     }
 
-    // exp(step) * b to second order, which keeps uncorrelated outputs so under a rotation.
-    Matrix<> stepped(const Matrix<> &step) const {
-        const Matrix<> change = step * b_;
-        return (b_ + change).add(0.5, step * change);
+    // The floor keeps pairs that have nothing to tell from wandering.
+    double least_curvature() const { return 0.002 + 2 * static_cast<double>(n_) / samples(); }
+
+    Matrix<> direction() const {
+        Matrix<> step = memory_.direction(at_.gradient, [this](const Matrix<> &m) {
+            const auto curvature = [this](Index i, Index j) { return at_.curvatures(i, j); };
+            return solve_pair_blocks(m, curvature, least_curvature());
+        });
+        step *= std::min(1.0, longest_step / longest_row(step));
+        return step;
+    }
+
+    // Takes as much of the step as lowers the loss, and says whether any did.
+    bool advance(Matrix<> step) {
+        for (Index attempt = 0; attempt < most_backtracks; ++attempt) {
+            Matrix<> factor = exponential(step);
+            LearnedLikelihood::Point next = measure(factor * b_);
+            const double slope = dot(at_.gradient, step);
+            double change = next.loss - at_.loss - log_abs_det(std::move(factor));
+            if (std::abs(change) < likelihood_.loss_noise(samples())) {
+                change = (slope + dot(next.gradient, step)) / 2; // exact for a quadratic
+            }
+            if (job_.agree(change < 0)) {
+                move(step);
+                memory_.remember(std::move(step), next.gradient - at_.gradient);
+                at_ = std::move(next);
+                return true;
+            }
+            step *= std::max(0.1, slope / (2 * (slope - change))); // the lowest point of a parabola
+        }
+        return false;
+    }
+
+    // To second order, which is enough for a rotation to keep outputs uncorrelated.
+    Matrix<> exponential(const Matrix<> &step) const {
+        return (Matrix<>::identity(n_) + step).add(0.5, step * step);
     }
 
     void move(const Matrix<> &step) {
-        b_ = stepped(step);
+        b_ = exponential(step) * b_;
         moved_ += step;
     }
 
-    void limit_length(Matrix<> &step) const {
-        double longest = 0;
-        for (Index i = 0; i < n_; ++i) {
-            longest = std::max(longest, row_power(step, i));
-        }
-        step *= std::min(1.0, 0.5 / std::sqrt(longest));
-    }
-
-    static double row_power(const Matrix<> &m, Index i) {
-        return std::inner_product(m.row(i), m.row(i + 1), m.row(i), 0.0);
-    }
-
-    // The size of a step in standard errors: the root mean square over all pairs, unless one pair
+    // The size of a step in standard errors: the root mean square over all entries, unless one pair
     // stands far out.
-    double standard_errors(const Matrix<> &step, const Matrix<> &slope) const {
+    double standard_errors(const Matrix<> &step) const {
         double sum = 0;
         double largest = 0;
         for (Index i = 0; i < n_; ++i) {
             for (Index j = 0; j < i; ++j) {
-                const double gain = -step(i, j) * slope(i, j) - step(j, i) * slope(j, i);
-                sum += gain;
-                largest = std::max(largest, gain);
+                const double chi_squared =
+                    (likelihood_.curvature(i) + least_curvature()) * square(step(i, j)) +
+                    (likelihood_.curvature(j) + least_curvature()) * square(step(j, i)) +
+                    2 * step(i, j) * step(j, i);
+                sum += chi_squared;
+                largest = std::max(largest, chi_squared);
             }
         }
         const auto entries = static_cast<double>(std::max<Index>(1, n_ * (n_ - 1)));
-        return std::sqrt(samples() * std::max(sum / entries, largest / (20 + entries * 0.02)));
+        return std::sqrt(samples() * std::max(sum / entries, largest / (20 + entries / 50)));
     }
 
-    // Removing interference of power p sharpens a density, raising its curvature a by about a^2 p.
-    bool scores_are_stale() const {
-        if (moved_.size() == 0 || samples_at(job_, fit_stride()) > 2 * fitted_samples_) {
+    // Whether to learn again: from more samples, or because interference of power p has gone, which
+    // raises the curvature a of a density with an edge by a fraction of about a^2 p.
+    bool is_stale(const Matrix<> &moved) const {
+        if (samples_at(job_, lesson_stride()) > 2 * likelihood_.learned_from()) {
             return true;
         }
         for (Index i = 0; i < n_; ++i) {
-            if (curvature(i) * row_power(moved_, i) > 0.03) {
+            if (square(likelihood_.curvature(i)) * row_power(moved, i) > 0.1) {
                 return true;
             }
         }
         return false;
     }
 
-    Index fit_stride() const {
-        return std::max(stride_, stride_for(job_, std::max(20000.0, 200.0 * n_)));
+    Index lesson_stride() const {
+        return std::max(stride_,
+                        stride_for(job_, std::max(20000.0, 200.0 * static_cast<double>(n_))));
     }
 
-    void learn_scores() {
+    void learn() {
         b_ = with_unit_variance(b_, covariance_);
-        const auto kernel = [this](const Tile<float> &tile, double *sums) {
-            for (Index i = 0; i < n_; ++i) {
-                add_to_histogram(grids_[i], tile.y[i], tile.weights, tile.length,
-                                 sums + i * Grid::bins);
-            }
-        };
-        const Index stride = fit_stride();
-        const Sums sums = job_.pass<float>({.sums = n_ * Grid::bins,
-                                            .flags = BSS_PASS_REVISIT,
-                                            .subsample = stride,
-                                            .cost = 48.0 * static_cast<double>(n_)},
-                                           b_, kernel);
-        fitted_samples_ = samples_at(job_, stride);
-        job_.parallel(n_, [&](Index i) {
-            const std::span histogram(&sums.totals[i * Grid::bins], Grid::bins);
-            scores_[i] = fit_score(histogram, fitted_samples_, n_, grids_[i]);
-        });
+        likelihood_.learn(b_, lesson_stride());
         moved_ = Matrix<>(n_, n_);
-    }
-
-    // E[score_i(y_i) y_j] for the outputs b * y, off the diagonal.
-    Matrix<> gradient(const Matrix<> &b) {
-        const auto kernel = [this](const Tile<float> &tile, double *sums) {
-            for (Index i = 0; i < n_; ++i) {
-                sums[i] +=
-                    apply_score(scores_[i], tile.y[i], tile.weights, tile.length, tile.scratch[i]);
-            }
-            add_products(tile.scratch, tile.y, tile.length, {sums + n_, n_, n_});
-        };
-        const Sums sums = job_.pass<float>({.sums = n_ + n_ * n_,
-                                            .flags = BSS_PASS_REVISIT,
-                                            .scratch_rows = n_,
-                                            .subsample = stride_,
-                                            .cost = static_cast<double>(n_ * (n_ + 24))},
-                                           b, kernel);
-        Matrix<> products = sums.means(n_, n_, n_);
-        for (Index i = 0; i < n_; ++i) {
-            powers_[i] = sums.mean(i);
-            gains_[i] = std::exchange(products(i, i), 0);
-        }
-        return products;
-    }
-
-    // The Cramer-Rao bound, with the learned scores in place of the true ones.
-    Vector predict() const {
-        Vector a(n_);
-        for (Index i = 0; i < n_; ++i) {
-            a[i] = is_significant(scores_[i].information, fitted_samples_, n_) ? curvature(i) : 1;
-        }
-        Vector interference(n_);
-        for (Index i = 0; i < n_; ++i) {
-            for (Index j = 0; j < n_; ++j) {
-                interference[i] += j != i ? a[j] / (samples() * (a[i] * a[j] - 1)) : 0;
-            }
-            interference[i] = std::min(1.0, interference[i]);
-        }
-        return interference;
     }
 
     Job &job_;
     Index n_;
     Matrix<> covariance_;
+    LearnedLikelihood likelihood_;
     Matrix<> b_;
+    LearnedLikelihood::Point at_;
     Matrix<> moved_; // the sum of the steps since the scores were learned
-    std::vector<Grid> grids_;
-    std::vector<ScoreFunction> scores_;
-    Vector powers_;
-    Vector gains_;
+    Matrix<> free_;  // 1 for the entries of a step that may move; empty if all may
     Lbfgs<> memory_;
     Index max_iter_;
     Index iterations_ = 0;
     Index stride_ = 1;
-    double fitted_samples_ = 0;
 };
 
 constexpr std::array options{

@@ -14,6 +14,11 @@ namespace {
 // A term must gain this many times what noise alone would give it.
 constexpr double evidence = 10;
 
+// No feature of a score is narrower than this, in standard deviations, even for discrete sources.
+constexpr double resolution = 0.01;
+
+constexpr double very_spiky = 0.3; // as a mean absolute deviation, which is 0.7 for Laplace
+
 // The candidates are 1, z, a wide soft sign that is always taken, and then the optional ones.
 constexpr Index candidates = 32;
 constexpr Index first_sign = 2;
@@ -67,7 +72,7 @@ class Density {
     SoftSign sign_at(double fraction, double width) const {
         const double old = old_quantile(fraction);
         const double bin_width = stretch_ * square(std::abs(old) + 2) / Grid::bins;
-        return {stretch_ * (old - shift_), std::max(width, 1 * bin_width)};
+        return {stretch_ * (old - shift_), std::max(width, bin_width)};
     }
 
     std::array<float, Grid::bins> points{};
@@ -91,12 +96,12 @@ class Density {
 
 // Narrow signs at the median fit a peak, those at the `edge` quantiles the end of a bounded range,
 // and the rest skewness and further modes.
-Signs place_signs(const Density &density, double edge) {
+Signs place_signs(const Density &density, double edge, double narrowest) {
     Signs signs;
     Index next = first_sign;
     signs[next++] = {0, 1.8};
     for (const double width : {0.04, 0.1, 0.25, 0.6, 3.5}) {
-        signs[next++] = density.sign_at(0.5, width);
+        signs[next++] = density.sign_at(0.5, std::max(width, narrowest));
     }
     const auto on_both_sides = [&](double fraction, std::initializer_list<double> widths) {
         for (const double width : widths) {
@@ -107,15 +112,17 @@ Signs place_signs(const Density &density, double edge) {
     on_both_sides(edge, {0.06, 0.15, 0.4, 1.2});
     on_both_sides(0.03, {0.06, 0.2});
     on_both_sides(0.1, {0.15, 0.5, 1.5});
-    on_both_sides(0.25, {0.06, 0.2, 0.6});
+    on_both_sides(0.25, {std::max(0.06, narrowest), 0.2, 0.6});
     return signs;
 }
 
-// E[phi phi^T] and E[phi' phi'^T] over the candidates.
+// E[phi phi^T] and E[phi' phi'^T] over the candidates. The first is regularised: `ridge` keeps
+// terms that rest on few samples small, and `blur` is the variance of noise added to z.
 struct Gram {
     using Table = std::array<double, candidates * candidates>;
 
-    Gram(const Density &density, const Signs &signs, double ridge) {
+    Gram(const Density &density, const Signs &signs, double ridge, double blur)
+        : ridge(ridge), blur(blur) {
         const Index length = density.length();
         alignas(64) std::array<float, 2 * candidates * Grid::bins> storage;
         const Rows<float> phi{storage.data(), candidates, length};
@@ -134,12 +141,17 @@ struct Gram {
         for (Index k = first_sign; k < candidates; ++k) {
             values[k * candidates + k] += ridge;
         }
+        for (std::size_t k = 0; k < values.size(); ++k) {
+            values[k] += blur * slopes[k];
+        }
     }
 
     static double at(const Table &table, Index i, Index j) {
         return table[std::max(i, j) * candidates + std::min(i, j)];
     }
 
+    double ridge;
+    double blur;
     Table values{};
     Table slopes{};
 };
@@ -163,6 +175,19 @@ class Selection {
     double noise(Index k) const { return slope_powers_[k] / powers_[k] + total_gain; }
 
     bool is_new(Index k) const { return powers_[k] > 2e-6 * Gram::at(gram_.values, k, k); }
+
+    // The part of the fit's power that the ridge and the blur account for.
+    double penalty() const {
+        double sum = 0;
+        for (Index l = 0; l < count; ++l) {
+            sum += l >= first_sign ? gram_.ridge * square(coefficients[l]) : 0;
+            for (Index m = 0; m < count; ++m) {
+                sum += gram_.blur * coefficients[l] * coefficients[m] *
+                       Gram::at(gram_.slopes, picks[l], picks[m]);
+            }
+        }
+        return sum;
+    }
 
     void pick(Index chosen) {
         const Index last = count++;
@@ -224,7 +249,7 @@ class Selection {
     Column slope_powers_{};
 };
 
-// The candidate whose gain is furthest beyond chance, or 0 if none is.
+// The candidate whose gain is furthest beyond chance, or 0 if none is by enough to repay its time.
 Index best_candidate(const Selection &selection, double samples) {
     Index best = 0;
     double best_margin = 0;
@@ -240,16 +265,34 @@ Index best_candidate(const Selection &selection, double samples) {
     return best;
 }
 
+// The score of a very spiky output falls back to zero, and a spike that leaks in from another
+// output would feel no pull. Raising the wide sign keeps a pull that is slight beside the peak's.
+void keep_pull_in_tails(ScoreFunction &score) {
+    const double least = 0.2 * std::sqrt(score.information);
+    double shortfall = 0;
+    for (const double y : {-30.0, -10.0, -3.0, -1.0, 1.0, 3.0, 10.0, 30.0}) {
+        double value = score.constant + score.linear * std::clamp(y, score.lowest, score.highest);
+        for (Index k = 0; k < score.terms; ++k) {
+            const double u = y - score.signs[k].centre;
+            value += score.weights[k] * u / std::hypot(u, score.signs[k].width);
+        }
+        shortfall = std::max(shortfall, least - (y < 0 ? -value : value));
+    }
+    score.weights[0] += shortfall;
+}
+
 } // namespace
 
 ScoreFunction fit_score(std::span<const double> histogram, double samples, Index outputs,
                         Grid &grid) {
     const Density density(histogram, grid);
     grid = density.grid();
-    // An edge must rest on more samples than a row of the unmixing matrix can push around.
-    const double edge = std::clamp(0.5 * static_cast<double>(outputs) / samples, 0.001, 0.2);
-    const Signs signs = place_signs(density, edge);
-    const Gram gram(density, signs, std::max(1.0 / samples, 1e-5));
+    // A row of the unmixing matrix can push about as many samples around as it has entries, so an
+    // edge or a peak must rest on more than that.
+    const double crowding = static_cast<double>(outputs) / samples;
+    const double edge = std::clamp(crowding / 2, 0.001, 0.2);
+    const Signs signs = place_signs(density, edge, 4 * std::sqrt(crowding) + 30 * crowding);
+    const Gram gram(density, signs, std::max(1.0 / samples, 1e-5), square(resolution / grid.scale));
 
     ScoreFunction score;
     score.lowest = grid.centre + grid.scale * density.quantile(0);
@@ -261,10 +304,16 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
     }
     selection.pick(1);
     const double gaussian_gain = selection.total_gain;
-    for (Index next = first_sign; next != 0 && selection.count < first_sign + 6;
+    for (Index next = first_sign; next != 0 && selection.count < most_picks;
          next = best_candidate(selection, samples)) {
+        score.doubt += next == first_sign
+                           ? 0
+                           : evidence * selection.noise(next) / (samples * square(grid.scale));
         selection.pick(next);
     }
+
+    // Past this cap the sources are discrete, and it is the stopping rule that limits the error.
+    score.efficiency = 1 / std::max(0.7, 1 - selection.penalty() / selection.total_gain);
 
     // From z back to y.
     score.linear = selection.coefficients[1] / square(grid.scale);
@@ -275,6 +324,9 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
         score.signs[score.terms] = {grid.centre + grid.scale * sign.centre,
                                     grid.scale * sign.width};
         score.weights[score.terms] = selection.coefficients[k] / grid.scale;
+    }
+    if (grid.scale < very_spiky) {
+        keep_pull_in_tails(score);
     }
     return score;
 }

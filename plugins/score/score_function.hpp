@@ -15,7 +15,8 @@ struct SoftSign {
     double width = 1;
 };
 
-// constant + linear * clamp(y, lowest, highest) + a weighted sum of soft signs
+// constant + linear * y + a weighted sum of soft signs. Outside the range that it was learned on,
+// the slope of the linear term is 1, so that the density is a proper one.
 struct ScoreFunction {
     static constexpr Index most_terms = 6;
 
@@ -29,6 +30,11 @@ struct ScoreFunction {
 
     // By how much E[score'] exceeds 1, its value for a Gaussian output of unit variance.
     double information = 0;
+    double doubt = 0; // how much of that the choice of terms could have found in noise
+
+    // E[score'] / E[score^2]. It is 1 for the true score, and more where smoothing holds the fit
+    // back.
+    double efficiency = 1;
 };
 
 // Bins of equal width in z / (|z| + 2), for z = (y - centre) / scale. They are narrow near the
@@ -50,9 +56,14 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
 void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,
                       double *histogram);
 
-// Writes score(y) times the weights, and returns the weighted sum of its squares.
+// Writes score(y) times the weights, and returns the weighted sum of its integral, -log p(y).
 double apply_score(const ScoreFunction &score, const float *y, const float *weights, Index length,
                    float *values);
+
+// Writes |values| / |y - centre|, rounded off at the centre: the weights of reweighted least
+// squares.
+void take_secants(const Grid &grid, const float *y, const float *values, Index length,
+                  float *secants);
 
 // Writes the soft sign and its slope, both times the weights.
 void tabulate(SoftSign sign, const float *y, const float *weights, Index length, float *values,

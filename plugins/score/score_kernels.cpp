@@ -67,24 +67,31 @@ double score_row_of(const ScoreFunction &score, const float *y, const float *wei
         factors[k] = static_cast<float>(score.weights[k]);
     }
     const Pack constant = all(score.constant);
-    const Pack linear = all(score.linear);
+    const Pack linear = all(score.linear - 1);
+    const Pack half_linear = all((score.linear - 1) / 2);
     const Pack lowest = all(score.lowest);
     const Pack highest = all(score.highest);
-    Pack powers = hn::Zero(d);
+    Pack losses = hn::Zero(d);
     for (Index t = 0; t < length; t += hn::Lanes(d)) {
         const Pack value = hn::LoadU(d, y + t);
-        Pack sum = hn::MulAdd(linear, hn::Min(hn::Max(value, lowest), highest), constant);
+        const Pack clamped = hn::Min(hn::Max(value, lowest), highest);
+        const Pack inner = hn::MulAdd(linear, clamped, constant);
+        Pack sum = hn::Add(inner, value);
+        Pack integral = hn::NegMulAdd(hn::Mul(half_linear, clamped), clamped,
+                                      hn::Mul(hn::MulAdd(all(0.5), value, inner), value));
         HWY_UNROLL(6)
         for (Index k = 0; k < terms; ++k) {
             const Pack u = hn::Sub(value, hn::Set(d, centres[k]));
-            const Pack root = rough_inverse_root(hn::MulAdd(u, u, hn::Set(d, squared_widths[k])));
-            sum = hn::MulAdd(hn::Mul(u, hn::Set(d, factors[k])), root, sum);
+            const Pack radicand = hn::MulAdd(u, u, hn::Set(d, squared_widths[k]));
+            const Pack factor = hn::Mul(hn::Set(d, factors[k]), rough_inverse_root(radicand));
+            sum = hn::MulAdd(factor, u, sum);
+            integral = hn::MulAdd(factor, radicand, integral);
         }
-        const Pack weighted = hn::Mul(sum, hn::LoadU(d, weights + t));
-        hn::StoreU(weighted, d, values + t);
-        powers = hn::MulAdd(weighted, sum, powers);
+        const Pack weight = hn::LoadU(d, weights + t);
+        hn::StoreU(hn::Mul(sum, weight), d, values + t);
+        losses = hn::MulAdd(integral, weight, losses);
     }
-    return hn::GetLane(hn::SumOfLanes(d, powers));
+    return hn::GetLane(hn::SumOfLanes(d, losses));
 }
 
 double score_row(const ScoreFunction &score, const float *y, const float *weights, Index length,
@@ -93,6 +100,18 @@ double score_row(const ScoreFunction &score, const float *y, const float *weight
                               score_row_of<4>, score_row_of<5>, score_row_of<6>};
     static_assert(rows.size() == ScoreFunction::most_terms);
     return rows[std::max<Index>(score.terms, 1) - 1](score, y, weights, length, values);
+}
+
+void secant_row(const Grid &grid, const float *y, const float *values, Index length,
+                float *secants) {
+    const Floats d;
+    const Pack centre = all(grid.centre);
+    const Pack rounding = all(1e-4 * grid.scale * grid.scale);
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const Pack u = hn::Sub(hn::LoadU(d, y + t), centre);
+        const Pack root = rough_inverse_root(hn::MulAdd(u, u, rounding));
+        hn::StoreU(hn::Mul(hn::Abs(hn::LoadU(d, values + t)), root), d, secants + t);
+    }
 }
 
 void soft_sign_row(SoftSign sign, const float *y, const float *weights, Index length, float *values,
@@ -117,6 +136,7 @@ namespace bss {
 
 HWY_EXPORT(histogram_row);
 HWY_EXPORT(score_row);
+HWY_EXPORT(secant_row);
 HWY_EXPORT(soft_sign_row);
 
 void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,
@@ -127,6 +147,11 @@ void add_to_histogram(const Grid &grid, const float *y, const float *weights, In
 double apply_score(const ScoreFunction &score, const float *y, const float *weights, Index length,
                    float *values) {
     return BSS_DISPATCH(score_row)(score, y, weights, length, values);
+}
+
+void take_secants(const Grid &grid, const float *y, const float *values, Index length,
+                  float *secants) {
+    BSS_DISPATCH(secant_row)(grid, y, values, length, secants);
 }
 
 void tabulate(SoftSign sign, const float *y, const float *weights, Index length, float *values,

@@ -1,0 +1,104 @@
+#include "iterative/fixed_point.hpp"
+
+#include "numerics/linalg.hpp"
+
+#include <numeric>
+
+namespace bss {
+namespace {
+
+template <class S> Matrix<S> nearest_unitary(const Matrix<S> &m) {
+    Spectrum<S> spectrum = eigen_hermitian(times_adjoint(m, m));
+    if (!(spectrum.values.back() > 1e-9 * spectrum.values.front())) {
+        const Singular<S> parts = singular_values(m);
+        return parts.left * parts.right;
+    }
+    for (double &value : spectrum.values) {
+        value = 1 / std::sqrt(value);
+    }
+    return adjoint(spectrum.axes) * scale_rows(spectrum.values, spectrum.axes * m);
+}
+
+template <class S> Matrix<S> pick_rows(const Matrix<S> &m, const RowList &rows) {
+    return Matrix<S>::from(std::ssize(rows), m.cols(),
+                           [&](Index i, Index j) { return m(rows[i], j); });
+}
+
+template <class S> void put_rows(const Matrix<S> &picked, const RowList &rows, Matrix<S> &m) {
+    for (Index k = 0; k < picked.rows(); ++k) {
+        std::copy_n(picked.row(k), m.cols(), m.row(rows[k]));
+    }
+}
+
+} // namespace
+
+template <class S>
+FixedPoint<S>::FixedPoint(Matrix<S> start)
+    : b(std::move(start)), strengths(b.rows()), changes(b.rows(), 1), interference(b.rows(), 1) {}
+
+template <class S>
+void FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, bool damped) {
+    const Matrix<S> picked = pick_rows(b, rows);
+    const Index count = picked.rows();
+    Response<S> response = probe.respond(picked);
+    for (Index k = 0; k < count; ++k) {
+        const Strength &own = strengths[rows[k]] = response.strengths[k];
+        const double noise = std::sqrt(own.gamma * static_cast<double>(count) / probe.samples());
+        if (damped && std::abs(own.tau) < noise) {
+            response.update(k, k) = std::copysign(noise, own.tau);
+        }
+    }
+    const Matrix<S> rotation = nearest_unitary(response.update);
+    put_rows(rotation * picked, rows, b);
+    const Vector predicted = predict_interference(strengths, probe.samples());
+    for (Index k = 0; k < count; ++k) {
+        changes[rows[k]] = 1 - std::abs(rotation(k, k));
+        interference[rows[k]] = predicted[rows[k]];
+    }
+    ++iterations;
+}
+
+template <class S>
+RowList FixedPoint<S>::escape_saddles(const ContrastProbe<S> &probe, const RowList &rows) {
+    Matrix<S> picked = pick_rows(b, rows);
+    std::vector<Strength> own;
+    own.reserve(rows.size());
+    for (const Index row : rows) {
+        own.push_back(strengths[row]);
+    }
+    RowList turned;
+    for (const auto &[i, j] : probe.escape_saddles(picked, own)) {
+        turned.insert(turned.end(), {rows[i], rows[j]});
+    }
+    put_rows(picked, rows, b);
+    return turned;
+}
+
+template <class S> void FixedPoint<S>::shuffle(const RowList &rows) {
+    const Index count = std::ssize(rows);
+    const auto size = static_cast<double>(count);
+    const auto cosines = Matrix<S>::from(count, count, [size](Index i, Index j) {
+        const auto odd = static_cast<double>((2 * i + 1) * (2 * j + 1));
+        return std::sqrt(2 / size) * std::cos(std::numbers::pi * odd / (4 * size)); // the DCT-IV
+    });
+    put_rows(cosines * pick_rows(b, rows), rows, b);
+}
+
+template <class S> RowList FixedPoint<S>::all_rows() const {
+    RowList rows(b.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+template <class S> double FixedPoint<S>::criterion() const {
+    double sum = 0;
+    for (const Strength &output : strengths) {
+        sum += std::abs(output.tau);
+    }
+    return sum;
+}
+
+template class FixedPoint<double>;
+template class FixedPoint<Complex>;
+
+} // namespace bss

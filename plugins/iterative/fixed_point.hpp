@@ -1,0 +1,36 @@
+// FastICA's iteration on the rows of a unitary matrix b, for the outputs b * y of a white state.
+#pragma once
+
+#include "iterative/contrast.hpp"
+
+namespace bss {
+
+using RowList = std::vector<Index>;
+
+template <class S> class FixedPoint {
+  public:
+    explicit FixedPoint(Matrix<S> start);
+
+    // One step on some of the rows, inside the space that they span. With `damped`, rows that see
+    // mostly noise turn only part of the way.
+    void step(const ContrastProbe<S> &probe, const RowList &rows, bool damped);
+
+    // Turns the pairs among these rows that rest at a saddle, and returns their rows.
+    RowList escape_saddles(const ContrastProbe<S> &probe, const RowList &rows);
+
+    // Mixes these rows thoroughly, in a fixed way.
+    void shuffle(const RowList &rows);
+
+    RowList all_rows() const;
+    double criterion() const; // the sum of |tau|
+
+    Matrix<S> b;
+    Index iterations = 0;
+
+    // For each row, as of its last step.
+    std::vector<Strength> strengths;
+    Vector changes; // 1 - |cos| of the angle that it turned by
+    Vector interference;
+};
+
+} // namespace bss

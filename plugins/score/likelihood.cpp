@@ -1,0 +1,159 @@
+#include "score/likelihood.hpp"
+
+#include "common/significance.hpp"
+#include "common/subsample.hpp"
+
+namespace bss {
+
+LearnedLikelihood::LearnedLikelihood(Job &job)
+    : job_(job), n_(job.components()), grids_(n_), scores_(n_) {}
+
+void LearnedLikelihood::learn(const Matrix<> &b, Index stride) {
+    const auto kernel = [this](const Tile<float> &tile, double *sums) {
+        for (Index i = 0; i < n_; ++i) {
+            add_to_histogram(grids_[i], tile.y[i], tile.weights, tile.length,
+                             sums + i * Grid::bins);
+        }
+    };
+    const Sums sums = job_.pass<float>({.sums = n_ * Grid::bins,
+                                        .flags = BSS_PASS_REVISIT,
+                                        .subsample = stride,
+                                        .cost = 48.0 * static_cast<double>(n_)},
+                                       b, kernel);
+    samples_ = samples_at(job_, stride);
+    job_.parallel(n_, [&](Index i) {
+        const std::span histogram(&sums.totals[i * Grid::bins], Grid::bins);
+        scores_[i] = fit_score(histogram, samples_, n_, grids_[i]);
+    });
+}
+
+// For independent outputs the curvature along entry (i, j) is E[score_i']. But while the spikes of
+// output j leak into a sharply peaked output i they miss its peak, and the loss is far flatter. For
+// such rows the weights of reweighted least squares give a safe curvature, and the smaller one
+// holds.
+auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point {
+    std::vector<Index> peaked;
+    for (Index i = 0; i < n_; ++i) {
+        if (curvature(i) > 3 && grids_[i].scale < 0.6) {
+            peaked.push_back(i);
+        }
+    }
+    const Index count = std::ssize(peaked);
+    const auto kernel = [&](const Tile<float> &tile, double *sums) {
+        const Rows<double> products{sums + 1, n_ + count, n_};
+        for (Index i = 0; i < n_; ++i) {
+            sums[0] +=
+                apply_score(scores_[i], tile.y[i], tile.weights, tile.length, tile.scratch[i]);
+        }
+        add_products(tile.scratch, tile.y, tile.length, products.slice(0, n_));
+        if (count == 0) {
+            return;
+        }
+        for (Index k = 0; k < count; ++k) {
+            const Index i = peaked[k];
+            take_secants(grids_[i], tile.y[i], tile.scratch[i], tile.length, tile.scratch[k]);
+        }
+        for (Index j = 0; j < n_; ++j) {
+            multiply_elements(tile.y[j], tile.y[j], tile.length, tile.y[j]);
+        }
+        add_products(tile.scratch.slice(0, count), tile.y, tile.length, products.slice(n_, count));
+    };
+    const Sums sums = job_.pass<float>({.sums = 1 + (n_ + count) * n_,
+                                        .flags = BSS_PASS_REVISIT,
+                                        .scratch_rows = n_,
+                                        .subsample = stride,
+                                        .cost = static_cast<double>(n_ * (n_ + count + 30))},
+                                       b, kernel);
+
+    Point point{sums.mean(0), sums.means(1, n_, n_),
+                Matrix<>::from(n_, n_, [this](Index i, Index) { return curvature(i); })};
+    for (Index i = 0; i < n_; ++i) {
+        point.gradient(i, i) = 0;
+    }
+    for (Index k = 0; k < count; ++k) {
+        for (Index j = 0; j < n_; ++j) {
+            double &h = point.curvatures(peaked[k], j);
+            h = std::clamp(sums.mean(1 + (n_ + k) * n_ + j), 2.0, h);
+        }
+    }
+    return point;
+}
+
+Pairs LearnedLikelihood::skewed_saddles(const Matrix<> &b, Index stride) const {
+    // Those whose mean absolute deviation is near a Gaussian's 0.8.
+    std::vector<Index> rows;
+    for (Index i = 0; i < n_; ++i) {
+        if (std::abs(grids_[i].scale - 0.8) < 0.05) {
+            rows.push_back(i);
+        }
+    }
+    const Index count = std::ssize(rows);
+    if (job_.agree(count < 2)) {
+        return {};
+    }
+    const auto kernel = [count](const Tile<float> &tile, double *sums) {
+        for (Index i = 0; i < count; ++i) {
+            multiply_elements(tile.y[i], tile.y[i], tile.length, tile.scratch[i]);
+            multiply_elements(tile.scratch[i], tile.weights, tile.length, tile.scratch[i]);
+        }
+        std::copy_n(tile.weights, tile.length, tile.scratch[count]);
+        add_products(tile.scratch, tile.y, tile.length, {sums, count + 1, count});
+    };
+    const auto chosen = Matrix<>::from(count, n_, [&](Index i, Index j) { return b(rows[i], j); });
+    const Sums sums = job_.pass<float>({.sums = (count + 1) * count,
+                                        .flags = BSS_PASS_REVISIT,
+                                        .scratch_rows = count + 1,
+                                        .subsample = stride,
+                                        .cost = static_cast<double>(count * (count + 4))},
+                                       chosen, kernel);
+    // E[y_i^2 y_j], about the mean of the subsample.
+    const auto third = [&](Index i, Index j) {
+        return sums.mean(i * count + j) - (i == j ? 3 : 1) * sums.mean(count * count + j);
+    };
+    Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
+        const double here = square(third(i, i)) + square(third(j, j));
+        const double turned =
+            (square(third(i, i) + 3 * third(j, i)) + square(third(j, j) + 3 * third(i, j))) / 4;
+        // For independent outputs of this shape, chance gives `turned` at most about 30 / samples.
+        return turned > 2 * here && turned * samples_at(job_, stride) > 500 ? turned : 0;
+    });
+    for (auto &[i, j] : pairs) {
+        i = rows[i];
+        j = rows[j];
+    }
+    return pairs;
+}
+
+// The kernel's square roots are rough, which averages out, and its sums are floats.
+double LearnedLikelihood::loss_noise(double samples) const {
+    double size = 0;
+    for (const ScoreFunction &score : scores_) {
+        for (Index k = 0; k < score.terms; ++k) {
+            size += square(score.weights[k]) *
+                    (1 + square(score.signs[k].centre) + square(score.signs[k].width));
+        }
+    }
+    return std::sqrt(size) * (1e-6 + 5e-4 / std::sqrt(samples));
+}
+
+Vector LearnedLikelihood::predict_interference() const {
+    Vector proven(n_);
+    for (Index i = 0; i < n_; ++i) {
+        proven[i] = scores_[i].information - 2 * scores_[i].doubt;
+    }
+    const std::vector<bool> real = beyond_chance(proven, samples_);
+    Vector a(n_);
+    for (Index i = 0; i < n_; ++i) {
+        a[i] = real[i] ? 1 + scores_[i].information * scores_[i].efficiency : 1;
+    }
+    Vector interference(n_);
+    for (Index i = 0; i < n_; ++i) {
+        for (Index j = 0; j < n_; ++j) {
+            interference[i] += j != i ? a[j] / (a[i] * a[j] - 1) : 0;
+        }
+        interference[i] = std::min(1.0, interference[i] / job_.state().effective_samples);
+    }
+    return interference;
+}
+
+} // namespace bss

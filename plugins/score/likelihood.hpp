@@ -1,0 +1,46 @@
+// The likelihood of the outputs b * y, under densities that are learned from them.
+#pragma once
+
+#include "common/job.hpp"
+#include "common/saddles.hpp"
+#include "score/score_function.hpp"
+
+namespace bss {
+
+class LearnedLikelihood {
+  public:
+    struct Point {
+        double loss = 0;     // the sum of E[-log p_i(y_i)], without the determinant
+        Matrix<> gradient;   // E[score_i(y_i) y_j], with a zero diagonal
+        Matrix<> curvatures; // of the loss along each entry of a step
+    };
+
+    explicit LearnedLikelihood(Job &job);
+
+    // Fits the scores to outputs of unit variance, on a subsample.
+    void learn(const Matrix<> &b, Index stride);
+    Point measure(const Matrix<> &b, Index stride) const;
+
+    std::span<const ScoreFunction> scores() const { return scores_; }
+    double learned_from() const { return samples_; }
+    double curvature(Index i) const { return 1 + scores_[i].information; }
+
+    // Fixed contrasts hardly see sources that are skewed but of little kurtosis, and may leave two
+    // of them mixed at a saddle. These pairs would be far more skewed 45 degrees away.
+    Pairs skewed_saddles(const Matrix<> &b, Index stride) const;
+
+    // A change of the loss that is smaller than this may be an error of arithmetic.
+    double loss_noise(double samples) const;
+
+    // The Cramer-Rao bound, with the learned scores in place of the true ones.
+    Vector predict_interference() const;
+
+  private:
+    Job &job_;
+    Index n_;
+    std::vector<Grid> grids_;
+    std::vector<ScoreFunction> scores_;
+    double samples_ = 0;
+};
+
+} // namespace bss
