@@ -6,8 +6,8 @@ namespace bss::gwfoe {
 namespace {
 
 // Nanoseconds on two Zen 5 cores; only their ratios matter. `./run bench jacobi` checks them.
-constexpr double to_add_to_a_moment = 0.011;
-constexpr double to_turn_a_moment = 0.45;
+constexpr double to_add_to_a_moment = 0.009;
+constexpr double to_turn_a_moment = 0.36;
 constexpr double to_turn_a_cached_sample = 0.16;
 constexpr double to_fetch_a_sample = 0.16;
 constexpr double to_start_a_pass = 500;

@@ -73,7 +73,8 @@ template <class S> void Subspace<S>::factor(const Window<S> &window) {
         for (Index i = 0; i < m; ++i) {
             noise += power(residual_(pivot, i)) * noise_[i];
         }
-        if (!(variance > noise * (rank_ < earlier_rank ? margin_to_stay : margin_to_join))) {
+        if (!(variance > noise * (rank_ < earlier_rank ? margin_to_stay : margin_to_join)) ||
+            is_average_reference(pivot, covariance)) {
             continue;
         }
         const double scale = 1 / std::sqrt(variance);
@@ -89,6 +90,17 @@ template <class S> void Subspace<S>::factor(const Window<S> &window) {
         }
         ++rank_;
     }
+}
+
+// What is left of a channel is the sum of all, and next to nothing. That is the error of an average
+// reference, whose rounding was at the size of a common signal that can no longer be seen.
+template <class S>
+bool Subspace<S>::is_average_reference(Index pivot, const Matrix<S> &covariance) const {
+    const S *row = residual_.row(pivot);
+    return rank_ >= 2 &&
+           std::real(remaining_(pivot, pivot)) < 1e-4 * std::real(covariance(pivot, pivot)) &&
+           std::all_of(row, row + residual_.cols(),
+                       [](S entry) { return std::abs(entry - 1.0) < 0.1; });
 }
 
 template <class S> Index Subspace<S>::next_pivot(const Matrix<S> &covariance) const {

@@ -22,6 +22,7 @@ template <class S> class Subspace {
 
   private:
     void factor(const Window<S> &window);
+    bool is_average_reference(Index pivot, const Matrix<S> &covariance) const;
     Index next_pivot(const Matrix<S> &covariance) const;
     void keep_principal(const Matrix<S> &covariance);
 

@@ -62,6 +62,23 @@ void the_rank_allows_for_rounding(void **) {
     }
 }
 
+void an_average_reference_loses_one_rank_however_it_was_rounded(void **) {
+    const Matrix<> x = signal(9, 3000);
+    Matrix<> referenced = x;
+    for (Index t = 0; t < x.cols(); ++t) {
+        float total = 0;
+        for (Index i = 0; i < 9; ++i) {
+            total += static_cast<float>(x(i, t) + 1000);
+        }
+        for (Index i = 0; i < 9; ++i) {
+            referenced(i, t) = static_cast<float>(x(i, t) + 1000) - total / 9;
+        }
+    }
+    Stream stream("", 9);
+    stream.push(referenced);
+    assert_int_equal(bss_model_rank(stream.model()), 8);
+}
+
 void a_bad_block_is_refused_and_leaves_no_trace(void **) {
     const Matrix<> x = signal(4, 3000);
     Stream clean("", 4);
@@ -213,6 +230,7 @@ int main() {
         cmocka_unit_test(the_cutting_of_blocks_changes_nothing),
         cmocka_unit_test(layouts_and_types_change_nothing),
         cmocka_unit_test(the_rank_allows_for_rounding),
+        cmocka_unit_test(an_average_reference_loses_one_rank_however_it_was_rounded),
         cmocka_unit_test(a_bad_block_is_refused_and_leaves_no_trace),
         cmocka_unit_test(a_bad_request_names_its_fault),
         cmocka_unit_test(a_frozen_stream_applies_its_model_and_learns_nothing),

@@ -43,12 +43,13 @@ def run() -> Iterator[Table]:
         "Streams against real time",
         "Default options, one thread, interleaved float32, pushed from Python. Each push counts "
         f"with its median time over {REPEATS} runs, so that the worst is the library's and not "
-        "the scheduler's.",
+        "the scheduler's. A short memory shows the cost of a stream older than three memories, "
+        "which keeps a second set of moments.",
         ["stream", "rate", "push", "times real time", "mean push", "worst push", "at the end"],
     )
     for workload, rate, block, has_target in _cases():
         x = np.ascontiguousarray(workload.x.T, np.float32)
-        for stage in ("aijo", "ajo", "easi"):
+        for stage in ("aijo", "aijo(memory=2000)", "ajo", "easi"):
             runs = [_time_pushes(stage, x, block) for _ in range(REPEATS)]
             seconds = np.median([pushes for pushes, _ in runs], axis=0)
             speed = float(block / rate / seconds.mean())
@@ -56,7 +57,7 @@ def run() -> Iterator[Table]:
                 f"`{stage}`, {workload.name}",
                 f"{rate:,} Hz",
                 f"{block} samples, {duration(block / rate)}",
-                at_least(speed, TARGET) if has_target and stage == "aijo" else number(speed, "×"),
+                at_least(speed, TARGET) if has_target and "aijo" in stage else number(speed, "×"),
                 duration(seconds.mean()),
                 duration(seconds.max()),
                 measures.accuracy(runs[0][1], workload),
