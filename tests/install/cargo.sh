@@ -1,6 +1,8 @@
 #!/bin/bash
 # A crate that depends on the repository's URL runs, with an installed library and without one.
 source "$(dirname "$0")/common.bash"
+BSS_DATA_DIR=$(cd "$top" && realpath -m "${BSS_DATA_DIR:-../shared}")
+export BSS_DATA_DIR CARGO_HOME=$work/cargo
 
 copy_tree repository
 git -C repository init --quiet
@@ -15,14 +17,13 @@ url=file://$work/repository
     quietly cargo add bss --git "$url"
 )
 
-# The checkout goes at exit. With the build inside it, the paths that ccache sees never change.
-checkout=$(cargo metadata --format-version 1 --manifest-path app/Cargo.toml |
+# With the build inside Cargo's checkout, the paths that ccache sees never change.
+checkout=$(cargo metadata --quiet --format-version 1 --manifest-path app/Cargo.toml |
     grep -o '[^"]*/bindings/rust/bss-sys/Cargo.toml' | head -1)
 checkout=${checkout%/bindings/*}
-trap 'rm -rf "$work" "$(dirname "$checkout")"' EXIT
 
 build_app() {
-    CCACHE_BASEDIR=$checkout quietly cargo build --manifest-path app/Cargo.toml --target-dir "$checkout/target"
+    quietly cargo build --manifest-path app/Cargo.toml --target-dir "$checkout/target"
     mv "$checkout/target/debug/app" "$1"
     rm -rf "$checkout/target"
 }

@@ -1,6 +1,8 @@
 #!/bin/bash
 # pip installs from the repository's URL, and from a wheel, into environments that have nothing else.
 source "$(dirname "$0")/common.bash"
+BSS_DATA_DIR=$(cd "$top" && realpath -m "${BSS_DATA_DIR:-../shared}")
+export BSS_DATA_DIR
 unset BSS_LIBRARY PYTHONPATH
 export TMPDIR=$work
 
