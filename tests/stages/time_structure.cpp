@@ -40,7 +40,7 @@ void lags_separate_gaussian_sources(void **) {
 }
 
 void blocks_separate_gaussian_sources(void **) {
-    for (const char *pipeline : {"blocks | jade", "blocks | acdc", "blocks | acdc(covariance=0.1)",
+    for (const char *pipeline : {"blocks | jade", "blocks | acdc", "blocks | acdc(covariance=1)",
                                  "lagged | blocks(count=8) | jade"}) {
         separates_as_predicted(pipeline, changing_power);
     }
