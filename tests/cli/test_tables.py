@@ -70,6 +70,7 @@ NAMED = {
     "titles": 'Session 12, 3.5" disk\n\nRate,250,\nGain,24\n' + CLEAN,
     "comments": "# by hand\n% 1,2,3\n" + CLEAN.replace("\n", "\n# 4,5,6\n", 2),
     "names in a comment": "# " + CLEAN,
+    "names and units in comments": "# Take 2\n#" + HEADER + "#uV,uV,°C\n" + ROWS,
     "units": HEADER + "uV,uV,°C\n" + ROWS,
     "dashes for units": HEADER + "-,-,-\n" + ROWS,
     "some units": HEADER + "-,-,°C\n" + ROWS,
@@ -98,9 +99,19 @@ def test_tables_from_pandas_and_r() -> None:
         ("0,1,2\n" + ROWS, ["0", "1", "2"]),
         (",0,1,2\n" + indexed, ["0", "1", "2"]),
         (HEADER + indexed, NAMES),
+        ("#," + HEADER + indexed, NAMES),
     ]:
         report = separate(save(text))
         assert (used(report), report["samples"]) == (names, len(X))
+
+
+def test_tables_whose_separator_is_not_the_commonest_mark() -> None:
+    stamped = [f"2024 01 01 12 00 {t:06}\t{a:.1f}\t{b:.1f}" for t, (a, b, _) in enumerate(X)]
+    assert used(separate(save("\n".join(["when\tleft ear\tCz", *stamped])))) == ["left ear", "Cz"]
+    single = "".join(f"{value:.3f}\n".replace(".", ",") for value in X[:, 0])
+    assert used(separate(save("Fp1\n" + single))) == ["Fp1"]
+    np.savetxt("x.csv", np.abs(X[:, :2]) * 100, "%d", ",")
+    assert used(separate("x.csv"), "column") == [1, 2]
 
 
 def test_a_table_longer_than_the_read_buffer() -> None:

@@ -77,22 +77,47 @@ std::pair<Index, Index> width_and_digits(std::vector<Line> &sample, Dialect dial
     return most == digits.end() ? std::pair<Index, Index>() : std::pair<Index, Index>(*most);
 }
 
+// "3,05" alone on a line is one number: nobody writes a second column of integers as "05".
+bool is_one_column_with_decimal_commas(const std::vector<Line> &sample) {
+    bool leading_zero = false;
+    for (const Line &line : sample) {
+        const auto comma = line.text.find(',');
+        if (comma == line.text.npos || std::ranges::none_of(line.text, is_digit)) {
+            continue;
+        }
+        if (Cell::parse(trimmed(line.text), ',').kind != Cell::number ||
+            line.text.find_first_of(". ", line.text.find_first_not_of(' ')) != line.text.npos) {
+            return false;
+        }
+        leading_zero |= line.text[comma + 1] == '0' && is_digit(line.text[comma + 2]);
+    }
+    return leading_zero;
+}
+
 // The right dialect is the one that finds the most digits to be part of numbers.
 Dialect best_dialect(std::vector<Line> &sample) {
     const auto occurs = [&](char c) {
         return std::ranges::any_of(
             sample, [c](const Line &line) { return line.text.find(c) != line.text.npos; });
     };
+    if (is_one_column_with_decimal_commas(sample)) {
+        return {';', ','};
+    }
     Dialect best;
-    double best_score = 0;
+    double best_score = 0, weight_of_spaces = 0.75;
     for (const char separator : {'\t', ';', ',', '|', ' '}) {
         for (const char decimal : {'.', ','}) {
             if ((separator != ' ' && !occurs(separator)) || (decimal == ',' && !occurs(','))) {
                 continue;
             }
-            // Spaces also cut numbers out of dates and free text, so they must win clearly.
+            // Spaces also cut numbers out of dates and free text, so they must win clearly, and
+            // cannot win where a mark that is never part of a number makes columns.
             const auto [width, digits] = width_and_digits(sample, {separator, decimal});
-            const double score = double(digits) * (separator == ' ' || width == 1 ? 0.75 : 1);
+            const double score =
+                double(digits) * (separator == ' ' || width == 1 ? weight_of_spaces : 1);
+            if (width > 2 && separator != ' ' && separator != ',') {
+                weight_of_spaces = 0;
+            }
             if (score > best_score) {
                 best = {separator, decimal};
                 best_score = score;
@@ -210,41 +235,36 @@ double rate_in(const std::vector<std::string> &titles) {
 // Takes the names and units from the lines above the rows, and leaves the rest as titles.
 void read_labels(Heading &heading, std::vector<Line> above, const Body &body, bool numbered,
                  Index used_width) {
-    const auto names_at = [&](std::size_t back) {
-        const Line *line = above.size() < back ? nullptr : &above[above.size() - back];
-        return line != nullptr && !holds_no_row(line->text, heading) && body.could_be_names(*line);
+    // NumPy and some devices write the labels as comments.
+    const auto holds_labels = [&](Line &line) {
+        if (!holds_no_row(line.text, heading)) {
+            return body.could_be_names(line);
+        }
+        split(line, heading.dialect, trimmed(line.text, "#%/ "));
+        return line.width() == heading.width && line.count(Cell::number) == 0 &&
+               body.could_be_names(line);
     };
-    const auto take = [&] {
-        Line line = std::move(above.back());
-        above.pop_back();
+    const auto labels_of = [&](Line line) {
         if (line.width() == heading.width - 1 && used_width == heading.width) {
             line.fields.insert(line.fields.begin(), "");
         }
         return labels_in(line, heading.width);
     };
-    // NumPy writes the names as a comment.
-    if (!above.empty() && holds_no_row(above.back().text, heading)) {
-        Line &comment = above.back();
-        split(comment, heading.dialect, trimmed(comment.text, "#%/ "));
-        if (comment.width() == heading.width && comment.count(Cell::word) == heading.width &&
-            !names_at(2)) {
-            heading.names = take();
+    // Comments may stand between the labels and the rows.
+    auto lower = std::find_if(above.rbegin(), above.rend(),
+                              [&](const Line &line) { return !holds_no_row(line.text, heading); });
+    if (lower == above.rend() || !(numbered || lower->only_dashes() || holds_labels(*lower))) {
+        lower = above.rbegin();
+    }
+    auto upper = lower;
+    if (lower != above.rend() && (numbered || lower->only_dashes() || holds_labels(*lower))) {
+        if (!numbered && lower + 1 != above.rend() && holds_labels(lower[1]) &&
+            (lower->only_dashes() || lower_holds_units(lower[1], *lower))) {
+            heading.units = labels_of(*upper++);
         }
+        heading.names = labels_of(*upper++);
     }
-    std::vector<Line> comments; // between the labels and the rows
-    while (heading.names.empty() && !above.empty() && holds_no_row(above.back().text, heading)) {
-        comments.push_back(std::move(above.back()));
-        above.pop_back();
-    }
-    if (heading.names.empty() && !numbered && names_at(2) &&
-        (above.back().only_dashes() ||
-         (names_at(1) && lower_holds_units(above[above.size() - 2], above.back())))) {
-        heading.units = take();
-    }
-    if (heading.names.empty() && (numbered || names_at(1))) {
-        heading.names = take();
-    }
-    above.insert(above.end(), comments.rbegin(), comments.rend());
+    above.erase(upper.base(), lower.base());
     for (const Line &line : above) {
         if (!line.text.starts_with("```")) {
             heading.titles.push_back(line.text);
