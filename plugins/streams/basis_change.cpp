@@ -13,7 +13,7 @@ Index pair_index(Index i, Index j) { return packed_index<double>(std::min(i, j),
 
 BasisChange::BasisChange(Job &job, Index signals)
     : signals_(signals), pairs_(packed_size<double>(signals)), stride_(round_up(pairs_, batch)) {
-    job.require_memory(2 * gwfoe::MomentTensor::bytes(signals) +
+    job.require_memory(3 * gwfoe::MomentTensor::bytes(signals) +
                        square(stride_) * (sizeof(double) + sizeof(std::uint32_t)));
     positions_.resize(pairs_ * stride_);
     half_changed_.resize(stride_ * stride_);

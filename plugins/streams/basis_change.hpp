@@ -7,7 +7,8 @@ namespace bss::streams {
 
 class BasisChange {
   public:
-    // Fails if its tables and two tensors are past the job's budget. Nothing allocates afterwards.
+    // Fails if its tables, with AIJO's two tensors and sums, are past the job's budget. Nothing
+    // allocates afterwards.
     BasisChange(Job &job, Index signals);
 
     void apply(const Matrix<> &g, gwfoe::MomentTensor &tensor);
