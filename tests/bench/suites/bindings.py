@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from bench import native, workloads
 from bench.tables import Table, at_most, duration
-from bench.timing import Timed, race
+from bench.timing import Timed
 
 Command = list[str | Path]
 
@@ -44,20 +44,26 @@ def build_timers() -> dict[str, Command]:
     }
 
 
-def time_fits(timer: Command, x: workloads.Array, fits: int) -> Timed[workloads.Array]:
-    """The median, and all that the timer printed."""
+def time_in_turn(
+    timers: Iterable[Command], x: workloads.Array, fits: int, rounds: int
+) -> list[Timed[workloads.Array]]:
+    """Each timer's median fit, and what it printed last.
+
+    `race` would give fewer turns to a process that is slow to start, and drift would then count.
+    """
     path = native.BUILD / "time_fits.f64"
     x.T.tofile(path)
-    printed = subprocess.check_output([*timer, path, *map(str, (*x.shape, fits))])
-    values = np.array(printed.split(), float)
-    return Timed(float(np.median(values[:-1])), values)
+    commands = [[*timer, path, *map(str, (*x.shape, fits))] for timer in timers]
+    printed = [[subprocess.check_output(it).split() for it in commands] for _ in range(rounds)]
+    by_timer = np.array(printed, float).swapaxes(0, 1)
+    return [Timed(float(np.median(own[:, :-1])), own[-1]) for own in by_timer]
 
 
 def run() -> Iterator[Table]:
     timers = build_timers()
-    large_x, small_x = workloads.synthetic(16, 100_000).x, workloads.synthetic(4, 1000).x
-    large = race(*(partial(time_fits, it, large_x, 25) for it in timers.values()), rounds=7)
-    small = race(*(partial(time_fits, it, small_x, SMALL_FITS) for it in timers.values()), rounds=3)
+    # Enough fits to outlast OpenBLAS's threads, which spin for a while after it is loaded.
+    large = time_in_turn(timers.values(), workloads.synthetic(16, 100_000).x, fits=100, rounds=5)
+    small = time_in_turn(timers.values(), workloads.synthetic(4, 1000).x, SMALL_FITS, rounds=3)
     table = Table(
         "Bindings",
         "The default pipeline and a copy of its unmixing matrix, in a process of each language; "
