@@ -14,14 +14,17 @@ suites = [
   'core/passes',
   'core/plugins',
   'stages/acdc',
+  'stages/auto',
   'stages/gwfoe',
   'stages/time_structure',
   'streams/api',
 ]
 simd_suites = [
   'core/kernels',
+  'stages/iterative',
   'stages/jade',
   'stages/oforia',
+  'stages/score',
   'stages/time_statistics',
   'streams/learning',
 ]

@@ -8,7 +8,8 @@ namespace bss {
 // `information` is what one sample of an output tells about its direction, beyond its variance. A
 // Gaussian output feigns about 5 / samples of it, and more if it is the pick of several.
 inline bool is_significant(double information, double samples, Index gaussians) {
-    return information * samples > 5 * square(2 + 1.5 * std::sqrt(static_cast<double>(gaussians)));
+    const double root = std::sqrt(static_cast<double>(gaussians));
+    return information * samples > 5 * square(std::min(0.6 + 2 * root, 2 + 1.5 * root));
 }
 
 // For each output, whether it stands out from the largest group that chance can explain.

@@ -3,12 +3,14 @@
 #include "common/subsample.hpp"
 #include "iterative/fixed_point.hpp"
 #include "iterative/fobi.hpp"
+#include "numerics/linalg.hpp"
 
 namespace bss {
 namespace {
 
 constexpr Index most_escapes = 3;
 constexpr Index restarts = 2;
+constexpr double momentum = 0.7;
 constexpr double doubtful = 0.02; // as a predicted interference
 
 // How far the search takes a row.
@@ -23,9 +25,7 @@ constexpr Patience on_all_samples{24, 0.001, 0.005};
 template <class S> class FastIca {
   public:
     explicit FastIca(Job &job)
-        : job_(job),
-          own_start_(job.word("start") == "auto" && (job.state().facts & BSS_SEPARATED) == 0),
-          at_(own_start_ ? fobi_rotation<S>(job) : Matrix<S>::identity(job.components())),
+        : job_(job), own_start_(finds_own_start(job)), at_(starting_rotation<S>(job)),
           contrast_(job.word("fun") == "logcosh" ? Contrast::logcosh
                     : job.word("fun") == "exp"   ? Contrast::exp
                                                  : Contrast::cube),
@@ -137,15 +137,30 @@ template <class S> class FastIca {
         }
         const ContrastProbe<S> probe(job_, contrast_, 1);
         Index escapes = test_saddles ? 0 : most_escapes;
-        while (at_.iterations < max_iter_) {
-            at_.step(probe, rows, false);
-            if (job_.agree(std::ranges::max(at_.changes) < tolerance) &&
-                (escapes++ == most_escapes ||
-                 job_.agree(at_.escape_saddles(probe, rows).empty()))) {
+        Matrix<S> drift(at_.b.rows(), at_.b.rows());
+        for (Index steps = 0; at_.iterations < max_iter_; ++steps) {
+            const Matrix<S> rotation = at_.step(probe, rows, false);
+            if (!job_.agree(std::ranges::max(at_.changes) < tolerance)) {
+                if (own_start_ && steps >= 2) {
+                    coast(drift, rotation);
+                }
+            } else if (escapes++ == most_escapes ||
+                       job_.agree(at_.escape_saddles(probe, rows).empty())) {
                 return true;
             }
         }
         return false;
+    }
+
+    // Where the sources are not quite independent, the iteration creeps or swings. Carrying on the
+    // recent steps cures the one and going half-way back the other; neither moves a fixed point.
+    void coast(Matrix<S> &drift, const Matrix<S> &rotation) {
+        const Matrix<S> turn = 0.5 * (rotation - adjoint(rotation));
+        const double agreement = dot(turn, drift);
+        const bool swings = agreement < -0.5 * dot(turn, turn);
+        drift *= agreement > 0 && max_abs(drift) < 0.3 ? momentum : 0;
+        at_.b = cayley(swings ? -0.5 * turn : drift) * at_.b;
+        drift += turn;
     }
 
     Job &job_;
@@ -164,9 +179,7 @@ constexpr std::array options{
                 "stop when 1 - |cos| of every output's step is below this; 'rough' stops on the "
                 "smallest subsample that shows each source, as a start for a later stage"),
     max_iter_option("1000"),
-    word_option("start", "auto", "auto given",
-                "'given' runs the textbook iteration from the outputs as they are; 'auto' does so "
-                "after another separator, and otherwise first searches subsamples from FOBI"),
+    start_option,
 };
 
 const Stage fastica({

@@ -37,7 +37,7 @@ FixedPoint<S>::FixedPoint(Matrix<S> start)
     : b(std::move(start)), strengths(b.rows()), changes(b.rows(), 1), interference(b.rows(), 1) {}
 
 template <class S>
-void FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, bool damped) {
+Matrix<S> FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, bool damped) {
     const Matrix<S> picked = pick_rows(b, rows);
     const Index count = picked.rows();
     Response<S> response = probe.respond(picked);
@@ -48,7 +48,11 @@ void FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, boo
             response.update(k, k) = std::copysign(noise, own.tau);
         }
     }
-    const Matrix<S> rotation = nearest_unitary(response.update);
+    Vector signs(count); // so that a row at rest stays as it is
+    for (Index k = 0; k < count; ++k) {
+        signs[k] = std::copysign(1, response.strengths[k].tau);
+    }
+    Matrix<S> rotation = nearest_unitary(scale_rows(signs, response.update));
     put_rows(rotation * picked, rows, b);
     const Vector predicted = predict_interference(strengths, probe.samples());
     for (Index k = 0; k < count; ++k) {
@@ -56,6 +60,7 @@ void FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, boo
         interference[rows[k]] = predicted[rows[k]];
     }
     ++iterations;
+    return rotation;
 }
 
 template <class S>

@@ -12,8 +12,8 @@ template <class S> class FixedPoint {
     explicit FixedPoint(Matrix<S> start);
 
     // One step on some of the rows, inside the space that they span. With `damped`, rows that see
-    // mostly noise turn only part of the way.
-    void step(const ContrastProbe<S> &probe, const RowList &rows, bool damped);
+    // mostly noise turn only part of the way. Returns the rotation.
+    Matrix<S> step(const ContrastProbe<S> &probe, const RowList &rows, bool damped);
 
     // Turns the pairs among these rows that rest at a saddle, and returns their rows.
     RowList escape_saddles(const ContrastProbe<S> &probe, const RowList &rows);

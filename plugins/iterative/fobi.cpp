@@ -6,8 +6,11 @@
 
 namespace bss {
 
-template <class S> Matrix<S> fobi_rotation(Job &job) {
+template <class S> Matrix<S> starting_rotation(Job &job) {
     const Index n = job.components();
+    if (!finds_own_start(job)) {
+        return Matrix<S>::identity(n);
+    }
     const Index rows = n * parts_of<S>;
     // Its error is about n / sqrt(samples).
     const Index stride = stride_for(job, std::max(4000.0, 8 * static_cast<double>(n * n)));
@@ -33,7 +36,7 @@ template <class S> Matrix<S> fobi_rotation(Job &job) {
     return eigen_hermitian(from_part_products<S>(products)).axes;
 }
 
-template Matrix<> fobi_rotation(Job &);
-template Matrix<Complex> fobi_rotation(Job &);
+template Matrix<> starting_rotation(Job &);
+template Matrix<Complex> starting_rotation(Job &);
 
 } // namespace bss

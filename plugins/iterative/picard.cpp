@@ -3,6 +3,7 @@
 #include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "iterative/contrast.hpp"
+#include "iterative/fobi.hpp"
 
 #include <optional>
 #include <utility>
@@ -41,7 +42,7 @@ class Picard {
     void run() {
         const double tolerance = job_.real("tol");
         const ContrastProbe<double> probe(job_, Contrast::logcosh, 1);
-        Matrix<> b = Matrix<>::identity(n_);
+        Matrix<> b = starting_rotation<double>(job_);
         bool converged = false;
         for (Index escapes = 0;; ++escapes) {
             converged = descend<float>(b, std::max(tolerance, float_gradient));
@@ -245,6 +246,7 @@ constexpr std::array options{
                 "plain that of Infomax, which separates spiky sources only"),
     real_option("tol", "1e-7", {1e-13, 1}, "stop when no entry of the gradient is larger"),
     max_iter_option("500"),
+    start_option,
     integer_option("memory", "7", {0, 100}, "how many past steps L-BFGS keeps"),
 };
 

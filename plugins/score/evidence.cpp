@@ -37,6 +37,7 @@ Matrix<> pairs_still_mixed(Job &job, const Matrix<> &b, std::span<const ScoreFun
 
     const double samples = job.state().effective_samples;
     const double batches = sums.totals.back();
+    const double *earlier = job.state().interference;
     const auto proves_mixed = [&](Index i, Index j) {
         const double gradient = sums.mean(i * n + j);
         const double scatter =
@@ -45,8 +46,13 @@ Matrix<> pairs_still_mixed(Job &job, const Matrix<> &b, std::span<const ScoreFun
         const double own = scores[i].information;
         const double other = scores[j].information;
         const double equivalent = std::min(samples, (1 + own) / std::max(scatter, 1e-300));
-        return square(gradient) * equivalent > square(standard_errors) * (1 + own) &&
-               is_significant(own + other + own * other, equivalent, 2);
+        const double information = own + other + own * other;
+        // Half-way between two sources there is no gradient, but the earlier stage may own up.
+        const double admitted = earlier != nullptr ? std::min(earlier[i], earlier[j]) : 0;
+        return is_significant(information, equivalent, 2) &&
+               std::max(square(gradient) / (1 + own), admitted * information / (1 + other) / 10) *
+                       equivalent >
+                   square(standard_errors);
     };
     return Matrix<>::from(n, n, [&](Index i, Index j) {
         return i != j && (proves_mixed(i, j) || proves_mixed(j, i)) ? 1.0 : 0.0;

@@ -41,7 +41,8 @@ class Descent {
             job_.report(0, true);
             return;
         }
-        bool converged = descend(job_.real("tol"), max_iter_);
+        // A pair that lags could not tell apart may start at a saddle, where the steps are small.
+        bool converged = descend(job_.real("tol") / (cautious ? 10 : 1), max_iter_);
         for (Index escapes = 0; !cautious && escapes < most_escapes && escape_saddles();
              ++escapes) {
             converged = descend(job_.real("tol"), max_iter_);
@@ -198,7 +199,9 @@ class Descent {
                 largest = std::max(largest, chi_squared);
             }
         }
-        const auto entries = static_cast<double>(std::max<Index>(1, n_ * (n_ - 1)));
+        const double entries = free_.size() > 0
+                                   ? dot(free_, free_)
+                                   : static_cast<double>(std::max<Index>(1, n_ * (n_ - 1)));
         return std::sqrt(samples() * std::max(sum / entries, largest / (20 + entries / 50)));
     }
 
