@@ -23,50 +23,69 @@ constexpr Index product_cols = 4;
 
 template <class Real> constexpr Index lanes = hn::MaxLanes(hn::ScalableTag<Real>());
 
-template <Index R, Index V, class Real>
-HWY_INLINE void multiply_block(Rows<const Real> a, Rows<const Real> x, Rows<Real> out) {
-    const hn::ScalableTag<Real> d;
+template <class Real> struct Product {
+    Rows<const Real> a;
+    Rows<const Real> x;
+    Rows<Real> out;
+    Bias<Real> bias;
+};
+
+// R rows from `row` on, at V vectors of N lanes from column t on. The last vector starts at `last`.
+template <Index R, Index V, Index N, class Real>
+HWY_INLINE void multiply_block(const Product<Real> &p, Index row, Index t, Index last) {
+    const hn::CappedTag<Real, N> d;
+    const auto column = [&](Index v) { return v + 1 < V ? t + v * N : last; };
     hn::Vec<decltype(d)> sums[R * V];
-    BSS_UNROLL for (Index s = 0; s < R * V; ++s) { sums[s] = hn::Zero(d); }
-    for (Index k = 0; k < x.count; ++k) {
+    BSS_UNROLL for (Index s = 0; s < R * V; ++s) {
+        sums[s] = p.bias.of_row != nullptr      ? hn::Set(d, p.bias.of_row[row + s / V])
+                  : p.bias.of_column != nullptr ? hn::LoadU(d, p.bias.of_column + column(s % V))
+                                                : hn::Zero(d);
+    }
+    for (Index k = 0; k < p.x.count; ++k) {
         hn::Vec<decltype(d)> samples[V];
-        BSS_UNROLL for (Index v = 0; v < V; ++v) {
-            samples[v] = hn::LoadU(d, x[k] + v * lanes<Real>);
-        }
+        BSS_UNROLL for (Index v = 0; v < V; ++v) { samples[v] = hn::LoadU(d, p.x[k] + column(v)); }
         BSS_UNROLL for (Index r = 0; r < R; ++r) {
-            const auto factor = hn::Set(d, a[r][k]);
+            const auto factor = hn::Set(d, p.a[row + r][k]);
             BSS_UNROLL for (Index v = 0; v < V; ++v) {
                 sums[r * V + v] = hn::MulAdd(factor, samples[v], sums[r * V + v]);
             }
         }
     }
     BSS_UNROLL for (Index s = 0; s < R * V; ++s) {
-        hn::StoreU(sums[s], d, out[s / V] + s % V * lanes<Real>);
+        hn::StoreU(sums[s], d, p.out[row + s / V] + column(s % V));
     }
 }
 
-// One strip of V vectors, for the rows from `first` on: in blocks of R, then what is left.
-template <Index R, Index V, class Real>
-HWY_INLINE void multiply_strip(Rows<const Real> a, Rows<const Real> x, Rows<Real> out,
-                               Index first) {
-    for (; first + R <= a.count; first += R) {
-        multiply_block<R, V>(a.slice(first, R), x, out.slice(first, R));
+// One strip, for the rows from `row` on: in blocks of R, then what is left.
+template <Index R, Index V, Index N, class Real>
+HWY_INLINE void multiply_strip(const Product<Real> &p, Index row, Index t, Index last) {
+    for (; row + R <= p.a.count; row += R) {
+        multiply_block<R, V, N>(p, row, t, last);
     }
     if constexpr (R > 1) {
-        multiply_strip<(R > 2 ? R - 2 : 1), V>(a, x, out, first);
+        multiply_strip<(R > 2 ? R - 2 : 1), V, N>(p, row, t, last);
+    }
+}
+
+// Strips of V vectors from column t on, then narrower ones. A last vector that would pass the end
+// overlaps the one before it instead.
+template <Index V, Index N, class Real>
+HWY_NOINLINE void multiply_strips(const Product<Real> p, Index t, Index length) {
+    for (; t + (V - 1) * N < length && N <= length; t += V * N) {
+        multiply_strip<multiply_rows, V, N>(p, 0, t, std::min(t + (V - 1) * N, length - N));
+    }
+    if constexpr (V > 1 || N > 1) {
+        if (t < length) {
+            multiply_strips<(V > 1 ? V - 1 : std::min<Index>(N / 2, 2)), (V > 1 ? N : N / 2)>(
+                p, t, length);
+        }
     }
 }
 
 template <class Real>
-void multiply_rows_by(Rows<const Real> a, Rows<const Real> x, Index length, Rows<Real> out) {
-    constexpr Index strip = multiply_vectors * lanes<Real>;
-    Index t = 0;
-    for (; t + strip <= length; t += strip) {
-        multiply_strip<multiply_rows, multiply_vectors>(a, x.shifted(t), out.shifted(t), 0);
-    }
-    for (; t < length; t += lanes<Real>) {
-        multiply_strip<multiply_rows, 1>(a, x.shifted(t), out.shifted(t), 0);
-    }
+void multiply_rows_by(Rows<const Real> a, Rows<const Real> x, Index length, Rows<Real> out,
+                      Bias<Real> bias) {
+    multiply_strips<multiply_vectors, lanes<Real>>(Product<Real>{a, x, out, bias}, 0, length);
 }
 
 // Adds up the lanes of each of Count vectors, and packs the totals into the first few, in order.
@@ -188,12 +207,14 @@ HWY_EXPORT(multiply_elements_f64);
 HWY_EXPORT(subtract_elements_f32);
 HWY_EXPORT(subtract_elements_f64);
 
-void multiply(Rows<const float> a, Rows<const float> x, Index length, Rows<float> out) {
-    BSS_DISPATCH(multiply_f32)(a, x, length, out);
+void multiply(Rows<const float> a, Rows<const float> x, Index length, Rows<float> out,
+              Bias<float> bias) {
+    BSS_DISPATCH(multiply_f32)(a, x, length, out, bias);
 }
 
-void multiply(Rows<const double> a, Rows<const double> x, Index length, Rows<double> out) {
-    BSS_DISPATCH(multiply_f64)(a, x, length, out);
+void multiply(Rows<const double> a, Rows<const double> x, Index length, Rows<double> out,
+              Bias<double> bias) {
+    BSS_DISPATCH(multiply_f64)(a, x, length, out, bias);
 }
 
 void add_products(Rows<const float> a, Rows<const float> b, Index length, Rows<double> sums,

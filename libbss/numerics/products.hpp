@@ -23,9 +23,17 @@ template <class Real> struct Rows {
 // Lengths below are multiples of this, which is one vector of floats on the widest target.
 inline constexpr Index length_multiple = 16;
 
-// out[i][t] = sum over k of a[i][k] * x[k][t], for t < length.
-void multiply(Rows<const float> a, Rows<const float> x, Index length, Rows<float> out);
-void multiply(Rows<const double> a, Rows<const double> x, Index length, Rows<double> out);
+// What to add to a product: a value for each of its rows, or for each of its columns, or neither.
+template <class Real> struct Bias {
+    const Real *of_row = nullptr;
+    const Real *of_column = nullptr;
+};
+
+// out[i][t] = bias + sum over k of a[i][k] * x[k][t], for t < length. This one takes any length.
+void multiply(Rows<const float> a, Rows<const float> x, Index length, Rows<float> out,
+              Bias<float> bias = {});
+void multiply(Rows<const double> a, Rows<const double> x, Index length, Rows<double> out,
+              Bias<double> bias = {});
 
 // Which entries of a product are wanted. With `lower`, some above the diagonal are written too.
 enum class Part { all, lower };

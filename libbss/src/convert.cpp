@@ -15,10 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr Index widest = hn::MaxLanes(hn::ScalableTag<double>());
-
-template <class D, class T> HWY_INLINE hn::Vec<D> load_doubles(D d, const T *from) {
-    if constexpr (std::is_same_v<T, double>) {
+template <class D, class T> HWY_INLINE hn::Vec<D> load_as(D d, const T *from) {
+    if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
         return hn::LoadU(d, from);
     } else if constexpr (sizeof(T) == 4) {
         return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), from));
@@ -28,14 +26,38 @@ template <class D, class T> HWY_INLINE hn::Vec<D> load_doubles(D d, const T *fro
     }
 }
 
-template <class D, class T> HWY_INLINE void store_doubles(hn::Vec<D> values, D d, T *to) {
-    if constexpr (std::is_same_v<T, double>) {
+template <class D, class T> HWY_INLINE void store_as(hn::Vec<D> values, D d, T *to) {
+    if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
         hn::StoreU(values, d, to);
     } else {
         const hn::Rebind<float, D> floats;
         hn::StoreU(hn::DemoteTo(floats, values), floats, to);
     }
 }
+
+// Asks for what the next tile will load, so that it arrives while this one is worked on. The
+// address may lie past the array, which a prefetch does not mind.
+template <class T> HWY_INLINE void prefetch(const T *array, Index offset) {
+    const std::uintptr_t at = reinterpret_cast<std::uintptr_t>(array) + offset * sizeof(T);
+    __builtin_prefetch(reinterpret_cast<const void *>(at), 0,
+                       2); // NOLINT(performance-no-int-to-ptr)
+}
+
+// The shift and scale of one row. In float, the shift has two terms, so that it loses no digits.
+template <class Work> struct Adjustment {
+    Work high, low, scale;
+
+    Adjustment() = default;
+    Adjustment(double shift, double factor) : high(shift), low(shift - high), scale(factor) {}
+
+    Work apply(Work value) const { return (value - high - low) * scale; }
+
+    template <class D, class V> HWY_INLINE V apply(D d, V values) const {
+        values = hn::Sub(values, hn::Set(d, high));
+        return hn::Mul(sizeof(Work) == 4 ? hn::Sub(values, hn::Set(d, low)) : values,
+                       hn::Set(d, scale));
+    }
+};
 
 // Parting even lanes from odd ones, log2(N) times over, transposes N vectors of N lanes.
 template <Index N, Index Done = 1, class D, class V> HWY_INLINE void transpose(D d, V *block) {
@@ -52,6 +74,10 @@ template <Index N, Index Done = 1, class D, class V> HWY_INLINE void transpose(D
 
 // Real numbers in the caller's memory, and their tile rows. A const T loads; any other stores.
 template <class T, class Real> struct Transfer {
+    using Work = std::conditional_t<std::is_same_v<const T, const float> && sizeof(Real) == 4,
+                                    float, double>;
+    static constexpr Index lanes = hn::MaxLanes(hn::ScalableTag<Work>());
+
     T *array;
     Index rows, row_stride, col_stride;
     Rows<Real> tile;
@@ -63,16 +89,16 @@ template <class T, class Real> struct Transfer {
     Index tile_row(Index r) const {
         return imaginary_offset > 0 ? first_row + r / 2 + r % 2 * imaginary_offset : r;
     }
-    double shift_of(Index row) const { return shift != nullptr ? shift[row] : 0; }
-    double scale_of(Index row) const { return scale != nullptr ? scale[row] : 1; }
+    Adjustment<Work> adjustment(Index row) const {
+        return {shift != nullptr ? shift[row] : 0, scale != nullptr ? scale[row] : 1};
+    }
 };
 
 template <class T, class Real>
 void move_singly(const Transfer<T, Real> &job, Index begin, Index end) {
     for (Index r = 0; r < job.rows && begin < end; ++r) {
         const Index row = job.tile_row(r);
-        const double shift = job.shift_of(row);
-        const double scale = job.scale_of(row);
+        [[maybe_unused]] const auto adjustment = job.adjustment(row);
         for (Index t = begin; t < end; ++t) {
             // As bytes, since the array may not be aligned.
             std::conditional_t<std::is_const_v<T>, const void, void> *at =
@@ -80,9 +106,9 @@ void move_singly(const Transfer<T, Real> &job, Index begin, Index end) {
             std::remove_const_t<T> value;
             if constexpr (std::is_const_v<T>) {
                 std::memcpy(&value, at, sizeof value);
-                job.tile[row][t] = static_cast<Real>((value - shift) * scale);
+                job.tile[row][t] = static_cast<Real>(adjustment.apply(value));
             } else {
-                value = static_cast<T>(job.tile[row][t] + shift);
+                value = static_cast<T>(job.tile[row][t]);
                 std::memcpy(at, &value, sizeof value);
             }
         }
@@ -91,19 +117,19 @@ void move_singly(const Transfer<T, Real> &job, Index begin, Index end) {
 
 // These return how many columns they moved.
 template <class T, class Real> Index move_planar(const Transfer<T, Real> &job, Index count) {
-    const hn::ScalableTag<double> d;
-    const Index whole = count / widest * widest;
+    using Job = Transfer<T, Real>;
+    const hn::ScalableTag<typename Job::Work> d;
+    const Index whole = count / Job::lanes * Job::lanes;
     for (Index r = 0; r < job.rows; ++r) {
-        const auto shift = hn::Set(d, job.shift_of(r));
-        const auto scale = hn::Set(d, job.scale_of(r));
+        [[maybe_unused]] const auto adjustment = job.adjustment(r);
         T *array = job.array + r * job.row_stride;
         Real *tile = job.tile[r];
-        for (Index t = 0; t < whole; t += widest) {
+        for (Index t = 0; t < whole; t += Job::lanes) {
             if constexpr (std::is_const_v<T>) {
-                store_doubles(hn::Mul(hn::Sub(load_doubles(d, array + t), shift), scale), d,
-                              tile + t);
+                store_as(adjustment.apply(d, load_as(d, array + t)), d, tile + t);
+                prefetch(array, t + count);
             } else {
-                store_doubles(hn::Add(load_doubles(d, tile + t), shift), d, array + t);
+                store_as(load_as(d, tile + t), d, array + t);
             }
         }
     }
@@ -117,41 +143,42 @@ Index move_interleaved(const Transfer<T, Real> &job, Index count) {
             return move_interleaved<N / 2>(job, count);
         }
     }
-    const hn::CappedTag<double, N> d;
+    using Work = typename Transfer<T, Real>::Work;
+    const hn::CappedTag<Work, N> d;
     const Index whole = count / N * N;
     const Index step = job.col_stride;
     // Going down the rows of a few columns at a time keeps to the order of the caller's memory.
-    const Index batch = std::max<Index>(N, 2048 / job.rows / N * N);
+    const Index batch = std::max<Index>(N, 16384 / sizeof(T) / job.rows / N * N);
     for (Index begin = 0; begin < whole; begin += batch) {
         const Index end = std::min(whole, begin + batch);
         for (Index next = 0; next < job.rows; next += N) {
             const Index r = std::min(next, job.rows - N); // the last block overlaps the one before
             Real *tile[N];
-            hn::Vec<decltype(d)> shift[N], scale[N], block[N];
+            [[maybe_unused]] Adjustment<Work> adjustments[N];
+            hn::Vec<decltype(d)> block[N];
             BSS_UNROLL for (Index i = 0; i < N; ++i) {
                 const Index row = job.tile_row(r + i);
                 tile[i] = job.tile[row];
-                shift[i] = hn::Set(d, job.shift_of(row));
-                scale[i] = hn::Set(d, job.scale_of(row));
+                adjustments[i] = job.adjustment(row);
             }
             for (Index t = begin; t < end; t += N) {
                 T *array = job.array + t * step + r;
                 if constexpr (std::is_const_v<T>) {
                     BSS_UNROLL for (Index i = 0; i < N; ++i) {
-                        block[i] = load_doubles(d, array + i * step);
+                        block[i] = load_as(d, array + i * step);
+                        if (i * N * sizeof(T) % 64 == 0 || job.rows > N) {
+                            prefetch(array, (batch + i) * step);
+                        }
                     }
                     transpose<N>(d, block);
                     BSS_UNROLL for (Index i = 0; i < N; ++i) {
-                        store_doubles(hn::Mul(hn::Sub(block[i], shift[i]), scale[i]), d,
-                                      tile[i] + t);
+                        store_as(adjustments[i].apply(d, block[i]), d, tile[i] + t);
                     }
                 } else {
-                    BSS_UNROLL for (Index i = 0; i < N; ++i) {
-                        block[i] = hn::Add(load_doubles(d, tile[i] + t), shift[i]);
-                    }
+                    BSS_UNROLL for (Index i = 0; i < N; ++i) { block[i] = load_as(d, tile[i] + t); }
                     transpose<N>(d, block);
                     BSS_UNROLL for (Index i = 0; i < N; ++i) {
-                        store_doubles(block[i], d, array + i * step);
+                        store_as(block[i], d, array + i * step);
                     }
                 }
             }
@@ -166,7 +193,7 @@ template <class T, class Real> void move_reals(const Transfer<T, Real> &job, Ind
     if (aligned && job.col_stride == 1 && job.imaginary_offset == 0) {
         done = move_planar(job, count);
     } else if (aligned && job.row_stride == 1) {
-        done = move_interleaved<widest>(job, count);
+        done = move_interleaved<Transfer<T, Real>::lanes>(job, count);
     }
     move_singly(job, done, count);
 }
@@ -211,12 +238,11 @@ void load(const bss_view &x, Index first, Index count, const double *shift, cons
 }
 
 template <class Real>
-void store(Rows<const Real> tile, const double *shift, const bss_buffer &out, Index first,
-           Index count) {
+void store(Rows<const Real> tile, const bss_buffer &out, Index first, Index count) {
     if (out.type == BSS_F64 || out.type == BSS_C128) {
-        move_columns<double>(as_view(out), first, count, shift, nullptr, tile);
+        move_columns<double>(as_view(out), first, count, nullptr, nullptr, tile);
     } else {
-        move_columns<float>(as_view(out), first, count, shift, nullptr, tile);
+        move_columns<float>(as_view(out), first, count, nullptr, nullptr, tile);
     }
 }
 
@@ -246,14 +272,12 @@ void load_columns(const bss_view &x, Index first, Index count, const double *shi
     BSS_DISPATCH(load_f32)(x, first, count, shift, scale, tile);
 }
 
-void store_columns(Rows<const double> tile, const double *shift, const bss_buffer &out, Index first,
-                   Index count) {
-    BSS_DISPATCH(store_f64)(tile, shift, out, first, count);
+void store_columns(Rows<const double> tile, const bss_buffer &out, Index first, Index count) {
+    BSS_DISPATCH(store_f64)(tile, out, first, count);
 }
 
-void store_columns(Rows<const float> tile, const double *shift, const bss_buffer &out, Index first,
-                   Index count) {
-    BSS_DISPATCH(store_f32)(tile, shift, out, first, count);
+void store_columns(Rows<const float> tile, const bss_buffer &out, Index first, Index count) {
+    BSS_DISPATCH(store_f32)(tile, out, first, count);
 }
 
 } // namespace bss

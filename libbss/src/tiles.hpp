@@ -3,6 +3,7 @@
 
 #include "src/source.hpp"
 
+#include "numerics/aligned.hpp"
 #include "numerics/products.hpp"
 
 #include <bss/plugin.h>
@@ -39,15 +40,21 @@ template <class Real> class Factor {
   public:
     Factor() = default;
     explicit Factor(const Matrix<> &m)
-        : rows_(m.rows()), cols_(m.cols()), values_(m.data(), m.data() + m.size()) {}
+        : rows_(m.rows()), cols_(m.cols()), stride_(tile_stride<Real>(cols_)),
+          values_(rows_ * stride_ * sizeof(Real)) {
+        for (Index i = 0; i < rows_; ++i) {
+            std::copy_n(m.row(i), cols_, values_.as<Real>() + i * stride_);
+        }
+    }
 
     bool is_identity() const { return rows_ == 0; }
-    operator Rows<const Real>() const { return {values_.data(), rows_, cols_}; }
+    operator Rows<const Real>() const { return {values_.as<Real>(), rows_, stride_}; }
 
   private:
     Index rows_ = 0;
     Index cols_ = 0;
-    std::vector<Real> values_;
+    Index stride_ = 0;
+    AlignedBytes values_;
 };
 
 // `count` stretches of `length` samples, `step` apart, laid side by side. The numbers are local,

@@ -23,6 +23,20 @@ template <class Real> void products_match(double tolerance) {
         multiply(rows_of(a), rows_of(x), length, rows_of(y));
         assert_below(max_abs(y.values() - a.values() * x.values()), tolerance);
 
+        // Any length, and nothing past it.
+        const Array<Real> bias(random.gaussian(1, length), Layout::planar);
+        const Index ragged = rows * rows;
+        const Matrix<> plain = y.values();
+        multiply(rows_of(a), rows_of(x), ragged, rows_of(y),
+                 Bias<Real>{.of_column = rows_of(bias)[0]});
+        const Matrix<> added = bias.values();
+        assert_below(max_abs(y.values() - Matrix<>::from(rows, length,
+                                                         [&](Index i, Index t) {
+                                                             return plain(i, t) +
+                                                                    (t < ragged ? added(0, t) : 0);
+                                                         })),
+                     tolerance);
+
         const Matrix<> before = random.gaussian(rows, inner);
         Matrix<> sums = before;
         add_products(rows_of(y), rows_of(x), length, {sums.data(), rows, inner});

@@ -132,7 +132,7 @@ void bss_stream::write_sources(const bss_view &x, Index first, Index count,
     load_columns(x, first, count, mean_.data(), nullptr, rows_of(centered_));
     multiply(rows_of(unmixing_), rows_of(centered_), round_up(count, length_multiple),
              rows_of(outputs_));
-    store_columns(rows_of(outputs_), nullptr, sources, first, count);
+    store_columns(rows_of(outputs_), sources, first, count);
 }
 
 void bss_stream::end_stretch() {
