@@ -34,7 +34,9 @@ std::vector<bss_shape> measure_shapes(State &state) {
             square(variance);
         const double spread =
             (moment(ShapeKernel::sixth) - skew) / std::pow(variance, 3) - square(fourth);
-        shapes.push_back({fourth - 2 - noncircularity, std::max(0.0, spread), noncircularity});
+        // Binary sources have no spread, which leaves the errors of the next order in 1 / T.
+        const double least = 1 / state.view().effective_samples;
+        shapes.push_back({fourth - 2 - noncircularity, std::max(least, spread), noncircularity});
     }
     return shapes;
 }

@@ -1,6 +1,7 @@
 // The context, and the barrier that every function of the C API stands behind.
 #pragma once
 
+#include "numerics/aligned.hpp"
 #include "src/collective.hpp"
 #include "src/pool.hpp"
 
@@ -13,6 +14,7 @@ struct bss_context {
     };
 
     bss::Pool pool;
+    bss::AlignedBytes workspaces; // kept between fits, since fresh pages slow a small one
     bss::Collective collective;
     bss::Index memory = 0;
     bss_progress_fn progress = nullptr;

@@ -217,9 +217,7 @@ double Engine::run_as(const bss_pass &pass, const Matrix<> &outer, double *sums)
         }
         return over_copy<Real>(pass, {}, sums);
     }
-    if (copy_.is_altered) {
-        drop_copy();
-    }
+    drop_altered_copy();
     if ((pass.flags & BSS_PASS_REVISIT) != 0 && copy_.type != type && pass.history == 0) {
         make_copy<Real>(false);
     }
@@ -235,10 +233,15 @@ double Engine::run(const bss_pass &pass, const Matrix<> &outer, double *sums) {
 
 void Engine::apply(const Matrix<> &matrix) {
     unmixing_ = compose(matrix, unmixing_);
+    drop_altered_copy();
+    if (copy_.type != 0) {
+        copy_.since = compose(matrix, copy_.since);
+    }
+}
+
+void Engine::drop_altered_copy() {
     if (copy_.is_altered) {
         drop_copy();
-    } else if (copy_.type != 0) {
-        copy_.since = compose(matrix, copy_.since);
     }
 }
 

@@ -24,6 +24,7 @@ class Engine {
 
     Index copy_type() const { return copy_.type; } // 0 if there is no working copy
     void drop_copy();
+    void drop_altered_copy();
 
   private:
     // The tiles of what the outputs once were. Each has its weights as a last row, if they vary.

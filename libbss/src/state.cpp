@@ -62,6 +62,7 @@ void State::begin_stage(const char *name, Index later_stages) {
     view_.later_stages = later_stages;
     if (engine_) {
         engine_->stage = name;
+        engine_->drop_altered_copy();
     }
 }
 

@@ -32,6 +32,7 @@ class State {
 
     void begin_stage(const char *name, Index later_stages);
     void end_stage(const bss_stage &table);
+    void add_facts(Index facts) { view_.facts |= facts; }
 
     // See bss_host.
     double pass(const bss_pass &pass, double *sums);

@@ -102,7 +102,7 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
     const Index round =
         std::min(chunks.count(sweep),
                  threads * std::clamp<Index>(per_thread, 1, all_threads ? chunks_per_thread : 1));
-    workspaces_.reserve(std::min(threads, round) * workspace_bytes);
+    context_.workspaces.reserve(std::min(threads, round) * workspace_bytes);
     partials_.reserve(round * partial_bytes);
 
     std::fill_n(sums, sweep.sums, 0.0);
@@ -123,7 +123,7 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
         }
         context_.pool.run(count, [&](Index index, Index thread) {
             double *partial = partials_.as<double>() + index * stride;
-            std::byte *workspace = workspaces_.as<std::byte>() + thread * workspace_bytes;
+            std::byte *workspace = context_.workspaces.as<std::byte>() + thread * workspace_bytes;
             std::fill_n(partial, sweep.sums + 1, 0.0);
             const Index end = chunks.first_tile(first + index + 1);
             for (Index tile = chunks.first_tile(first + index); tile < end; ++tile) {
@@ -136,8 +136,8 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
         }
     }
     // The next pass reuses these, unless a solver could miss the room.
-    if (workspaces_.capacity() + partials_.capacity() > budget_.left() / 32) {
-        workspaces_ = {};
+    if (context_.workspaces.capacity() + partials_.capacity() > budget_.left() / 32) {
+        context_.workspaces = {};
         partials_ = {};
     }
     return weight;

@@ -65,7 +65,6 @@ class Sweeper {
 
     bss_context &context_;
     const Budget &budget_;
-    AlignedBytes workspaces_;
     AlignedBytes partials_;
 };
 

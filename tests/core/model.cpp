@@ -77,6 +77,7 @@ void every_method_follows_one_convention(void **) {
          {"whiten", "jade | oforia", "whiten(components=3) | jade", "auto", "innovations | auto"}) {
         follows_the_convention(x, pipeline);
     }
+    follows_the_convention(Random(1).gaussian(60, 400), "whiten");
     for (const char *pipeline : {"jade", "whiten(components=3) | acdc", "auto"}) {
         follows_the_convention(complex_mixture(5, 4001, 1).x, pipeline);
     }
@@ -111,6 +112,8 @@ void a_fit_continues_from_a_model(void **) {
         return bss_fit_segments(context, "oforia", &view, nullptr, 1, nullptr, start, model);
     });
     assert_string_equal(bss_model_pipeline(continued.model), "oforia");
+    assert_string_equal(bss_model_pipeline(fit("oforia | whiten(method=zca) | oforia", x)),
+                        "whiten | cumulants | jade | oforia | whiten(method=zca) | oforia");
     assert_below(row_distance(continued.model.unmixing(), fit("jade | oforia", x).unmixing()),
                  1e-9);
 }
