@@ -16,7 +16,7 @@ foreach language, programs : examples
     if name == 'ranks'
       command = [mpi_launch.full_path(), '3', program]
     else
-      command = (name in ['large_file', 'beamforming'] ? [] : memcheck) + [program]
+      command = (name == 'large_file' ? [] : memcheck) + [program]
     endif
     test(name + ' in ' + language, python3,
       args: [check_example, name, command],

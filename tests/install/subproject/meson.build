@@ -1,3 +1,3 @@
-project('app', 'c')
+project('app', 'c', default_options: 'buildtype=release')
 
 executable('first', 'first.c', dependencies: dependency('bss', fallback: 'bss'))
