@@ -48,10 +48,9 @@ support = declare_dependency(
 test_options = {'workdir': meson.project_source_root(), 'timeout': 900}
 
 # A locale with decimal commas, which numbers must ignore.
-custom_target('locale',
+comma_locale = custom_target('locale',
   output: 'de_DE.UTF-8',
   command: [find_program('localedef'), '-i', 'de_DE', '-f', 'UTF-8', '@OUTPUT@'],
-  build_by_default: true,
 )
 test_environment = {'LOCPATH': meson.current_build_dir()}
 subdir('core/modules')
@@ -63,6 +62,7 @@ foreach suite : suites + simd_suites
     override_options: 'optimization=1',
   )
   test(suite, program, env: test_environment, kwargs: test_options,
+    depends: [comma_locale, faulty_modules],
     suite: suite in threaded_suites ? ['cmocka', 'threaded'] : 'cmocka',
   )
   foreach target : suite in simd_suites ? ['avx2', 'sse4', 'none'] : []

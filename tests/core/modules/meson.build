@@ -1,6 +1,7 @@
 configure_file(input: 'faulty.c', output: 'not_a_library.so', copy: true)
+faulty_modules = []
 foreach name, macro : {'faulty': 'PLAIN', 'too_new': 'TOO_NEW', 'no_entry': 'NO_ENTRY'}
-  shared_module(name, 'faulty.c',
+  faulty_modules += shared_module(name, 'faulty.c',
     name_prefix: '',
     c_args: '-D' + macro,
     include_directories: internal_includes,
