@@ -33,7 +33,9 @@ void Collective::meet(double intent, const char *message) {
         std::array<char, 1024> reason{};
         std::strncpy(reason.data(), message, reason.size() - 1);
         require_success(broadcast_(user_, reason.data(), reason.size(), culprit));
-        throw Error(static_cast<bss_status>(*failed), "rank ", culprit, ": ", reason.data());
+        agreed_ = std::make_exception_ptr(
+            Error(static_cast<bss_status>(*failed), "rank ", culprit, ": ", reason.data()));
+        std::rethrow_exception(agreed_);
     }
     if (std::count(intents_.begin(), intents_.end(), intent) != ranks_) {
         told_ = true;

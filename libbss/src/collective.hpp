@@ -5,6 +5,8 @@
 
 #include "numerics/matrix.hpp"
 
+#include <exception>
+
 namespace bss {
 
 class Collective {
@@ -25,6 +27,7 @@ class Collective {
     // Runs a fit. If it throws on any rank, it throws the same error on all.
     template <class Body> void together(Body body) {
         told_ = ranks_ == 1;
+        agreed_ = nullptr;
         try {
             body();
             meet(0);
@@ -32,6 +35,10 @@ class Collective {
             if (!told_) {
                 const Failure failure = current_failure();
                 meet(failure.status, failure.message);
+            }
+            // As it was told: on its way here, it may have gained the name of a blameless stage.
+            if (agreed_) {
+                std::rethrow_exception(agreed_);
             }
             throw;
         }
@@ -49,6 +56,7 @@ class Collective {
     void *user_ = nullptr;
     Vector intents_;   // allocated ahead, since running out of memory must be reported too
     bool told_ = true; // nothing is left to tell the other ranks
+    std::exception_ptr agreed_;
 };
 
 } // namespace bss
