@@ -5,7 +5,6 @@
 #include "src/source.hpp"
 
 #include <cstring>
-#include <utility>
 
 namespace bss {
 namespace {
@@ -43,19 +42,22 @@ class CallbackSource final : public Source {
     }
 
     void rewind() override {
-        // While the window starts at the first sample, it can be used again.
-        if (held_from_ > 0) {
+        // A window that has every sample taken so far can be used again.
+        if (held_ < taken_) {
             restart();
         }
     }
 
-    std::span<const Run> window(Index begin, Index end, Index history) override {
-        while (taken_ < begin && take(begin - taken_, begin - history)) {
+    std::span<const Run> window(const Selection &wanted, Index history) override {
+        drop_before(wanted.first - history);
+        reserve(held_ + history + wanted.columns() +
+                (wanted.count - 1) * std::min(history, wanted.step));
+        for (Index piece = 0; piece < wanted.count; ++piece) {
+            const Index begin = wanted.first + piece * wanted.step;
+            take_until(begin - history, false);
+            take_until(begin + wanted.length, true);
         }
-        keep_only(std::min(taken_, std::max(held_from_, begin - history)), end);
-        while (taken_ < end && take(end - taken_, 0)) {
-        }
-        if (samples_ >= 0 && taken_ >= samples_ && (taken_ > samples_ || take(1, 0))) {
+        if (samples_ >= 0 && taken_ >= samples_ && (taken_ > samples_ || find_samples())) {
             changed();
         }
         return runs_;
@@ -67,7 +69,7 @@ class CallbackSource final : public Source {
             throw Error(BSS_ERROR_IO, "the source could not be rewound (code ", code, ")");
         }
         runs_.clear();
-        held_from_ = taken_ = block_position_ = 0;
+        held_ = taken_ = block_position_ = 0;
         block_ = {};
         follows_ = false;
         read_block();
@@ -115,73 +117,72 @@ class CallbackSource final : public Source {
         return block_.samples.cols != 0;
     }
 
-    // Takes up to `wanted` samples into the window, or skips them while they are before `needed`.
-    bool take(Index wanted, Index needed) {
-        if (!find_samples()) {
-            return false;
+    void take_until(Index end, bool keep) {
+        while (taken_ < end && find_samples()) {
+            const Index count = std::min(end - taken_, stretch_.end - stretch_.begin);
+            if (keep) {
+                append(count);
+            }
+            taken_ += count;
+            stretch_.begin += count;
+            follows_ = keep;
         }
-        Index count = std::min(wanted, stretch_.end - stretch_.begin);
-        if (taken_ < needed) {
-            count = std::min(count, needed - taken_);
-            runs_.clear();
-            held_from_ = taken_ + count;
-        } else {
-            keep_only(held_from_, taken_ + count);
-            append(count);
-        }
-        taken_ += count;
-        stretch_.begin += count;
-        follows_ = true;
-        return true;
     }
 
     void append(Index count) {
-        const Index at = taken_ - held_from_;
         if (!follows_ || runs_.empty()) {
-            runs_.push_back({&view_, nullptr, at, 0, taken_, -1, block_position_ + stretch_.begin});
+            runs_.push_back(
+                {&view_, nullptr, held_, 0, taken_, -1, block_position_ + stretch_.begin});
         }
         Run &run = runs_.back();
-        copy_columns(block_.samples, stretch_.begin, count, view_, at);
+        copy_columns(block_.samples, stretch_.begin, count, view_, held_);
         if (stretch_.all_ones) {
-            std::fill_n(weights_.data() + at, count, 1.0);
+            std::fill_n(&weights_[held_], count, 1.0);
         } else {
             load_columns(block_.weights, stretch_.begin, count, nullptr, nullptr,
-                         Rows<double>{weights_.data() + at, 1, 0});
+                         Rows<double>{&weights_[held_], 1, 0});
             run.weights = &weight_view_;
         }
         run.length += count;
+        held_ += count;
     }
 
-    // Drops the samples before `first`, and makes room up to `end`.
-    void keep_only(Index first, Index end) {
-        if (channels_ <= 0 || (first == held_from_ && end - first <= view_.cols)) {
+    void drop_before(Index first) {
+        std::erase_if(runs_, [&](const Run &run) { return run.end() <= first; });
+        if (runs_.empty()) {
+            held_ = 0;
             return;
         }
-        const Index dropped = first - held_from_;
-        const bss_view old = view_;
-        AlignedBytes old_storage;
-        if (end - first > view_.cols) {
-            const Index capacity = round_up(end - first, cache_line) + cache_line;
-            old_storage =
-                std::exchange(storage_, AlignedBytes(capacity * channels_ * element_size(type_)));
-            view_ = (planar_ ? bss_planar : bss_interleaved)(storage_.as<void>(), type_, channels_,
-                                                             capacity);
-            weights_.resize(capacity);
-            weight_view_ = bss_planar(weights_.data(), BSS_F64, 1, capacity);
-        }
-        if (taken_ > first) {
-            copy_columns(old, dropped, taken_ - first, view_, 0);
-            std::memmove(weights_.data(), &weights_[dropped], (taken_ - first) * sizeof(double));
-        }
-        std::erase_if(runs_, [&](const Run &run) { return run.end() <= first; });
+        Run &oldest = runs_.front();
+        const Index cut = std::max<Index>(0, first - oldest.first);
+        oldest.column += cut;
+        oldest.first += cut;
+        oldest.position += cut;
+        oldest.length -= cut;
+        const Index dropped = oldest.column;
+        held_ -= dropped;
+        copy_columns(view_, dropped, held_, view_, 0);
+        std::memmove(weights_.data(), &weights_[dropped], held_ * sizeof(double));
         for (Run &run : runs_) {
-            const Index cut = std::max<Index>(0, first - run.first);
-            run.first += cut;
-            run.position += cut;
-            run.length -= cut;
-            run.column = run.first - first;
+            run.column -= dropped;
         }
-        held_from_ = first;
+    }
+
+    void reserve(Index columns) {
+        if (channels_ <= 0 || columns <= view_.cols) {
+            return;
+        }
+        const Index capacity = round_up(columns, cache_line) + cache_line;
+        AlignedBytes larger(capacity * channels_ * element_size(type_));
+        const bss_view view =
+            (planar_ ? bss_planar : bss_interleaved)(larger.as<void>(), type_, channels_, capacity);
+        if (held_ > 0) {
+            copy_columns(view_, 0, held_, view, 0);
+        }
+        storage_ = std::move(larger);
+        view_ = view;
+        weights_.resize(capacity);
+        weight_view_ = bss_planar(weights_.data(), BSS_F64, 1, capacity);
     }
 
     bss_read_fn read_;
@@ -193,9 +194,8 @@ class CallbackSource final : public Source {
     Stretch stretch_{}; // what is left of the block's current stretch
     bool follows_ = false;
 
-    // The window holds the samples from held_from_ to taken_.
-    Index held_from_ = 0;
-    Index taken_ = 0;
+    Index taken_ = 0; // samples, since the rewind
+    Index held_ = 0;  // columns of the window that are in use
     bool planar_ = false;
     AlignedBytes storage_;
     Vector weights_;

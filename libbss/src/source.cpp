@@ -33,7 +33,7 @@ class MemorySource final : public Source {
 
     Index window_limit() const override { return std::numeric_limits<Index>::max(); }
     void rewind() override {}
-    std::span<const Run> window(Index, Index, Index) override { return runs_; }
+    std::span<const Run> window(const Selection &, Index) override { return runs_; }
 
   private:
     std::vector<bss_view> weights_;

@@ -21,6 +21,17 @@ struct Run {
     Index end() const { return first + length; }
 };
 
+// `count` stretches of `length` samples, `step` apart, laid side by side. The numbers are local,
+// and may reach past either end of the source.
+struct Selection {
+    Index first;
+    Index length;
+    Index count = 1;
+    Index step = 0;
+
+    Index columns() const { return count * length; }
+};
+
 class Source {
   public:
     virtual ~Source() = default;
@@ -37,9 +48,9 @@ class Source {
 
     virtual void rewind() = 0;
 
-    // The runs that hold the samples from `begin` to `end`, or as many as there are, with `history`
-    // earlier columns where those exist. Windows follow each other, and each ends the one before.
-    virtual std::span<const Run> window(Index begin, Index end, Index history) = 0;
+    // Runs that hold the wanted samples, as far as they exist, each stretch with `history` earlier
+    // ones. Windows follow each other in time, and each ends the one before.
+    virtual std::span<const Run> window(const Selection &wanted, Index history) = 0;
 
   protected:
     Index channels_ = -1;

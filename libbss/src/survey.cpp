@@ -64,7 +64,7 @@ struct Probe {
         Matrix<> first(rows, wanted);
         Index count = 0;
         source.rewind();
-        for (const Run &run : source.window(0, wanted, 0)) {
+        for (const Run &run : source.window({0, wanted}, 0)) {
             const Index taken = std::min(run.length, wanted - count);
             load_columns(*run.samples, run.column, taken, nullptr, nullptr,
                          Rows<double>{first.data() + count, rows, wanted});
@@ -92,7 +92,7 @@ struct Probe {
     source.rewind();
     const Index size = std::min<Index>(source.window_limit(), source.samples());
     for (Index begin = 0; begin < source.samples(); begin += size) {
-        for (const Run &run : source.window(begin, begin + size, 0)) {
+        for (const Run &run : source.window({begin, size}, 0)) {
             const auto [channel, column] = find_non_finite(*run.samples, run.column, run.length);
             if (column >= 0) {
                 const Complex value = element(*run.samples, channel, column);

@@ -60,9 +60,9 @@ Index Tiling::tiles() const {
     return count_ <= 0 ? count_ : ceil_div(std::max<Index>(0, count_ - first_), span());
 }
 
-Selection Tiling::select(Index tile, Index samples) const {
-    const Index left = samples < 0 ? span() : std::max<Index>(0, samples - start(tile));
-    const Index strips = std::min(strips_per_tile_, ceil_div(left, step_));
+Selection Tiling::select(Index tile, Index samples, Index tiles) const {
+    const Index left = samples < 0 ? tiles * span() : std::max<Index>(0, samples - start(tile));
+    const Index strips = std::min(tiles * strips_per_tile_, ceil_div(left, step_));
     return step_ == strip ? Selection{start(tile), strips * strip}
                           : Selection{start(tile), strip, strips, step_};
 }
@@ -94,7 +94,7 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
         std::min(partials_per_thread, budget_.left() / (4 * threads)) / partial_bytes;
     if (sweep.source != nullptr) {
         per_thread = std::min(per_thread, sweep.source->window_limit() /
-                                              (threads * chunks.size() * sweep.tiling.span()));
+                                              (threads * chunks.size() * sweep.tiling.length()));
         sweep.source->rewind();
     }
     // A round of `threads` chunks wakes no more threads than have a workspace.
@@ -113,9 +113,9 @@ double Sweeper::run(const Sweep &sweep, double *sums) {
         std::span<const Run> runs;
         if (sweep.source != nullptr) {
             const Index last = std::min(first + round, chunks.count(sweep));
+            const Index tile = chunks.first_tile(first);
             runs = sweep.source->window(
-                std::max<Index>(0, sweep.tiling.start(chunks.first_tile(first))),
-                sweep.tiling.start(chunks.first_tile(last)), sweep.history);
+                sweep.tiling.select(tile, -1, chunks.first_tile(last) - tile), sweep.history);
         }
         const Index count = std::min(round, chunks.count(sweep) - first);
         if (count <= 0) {

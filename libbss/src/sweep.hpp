@@ -25,11 +25,12 @@ class Tiling {
     Tiling(const Share &share, Index length, Index subsample);
 
     Index tiles() const; // -1 if not known
+    Index length() const { return strips_per_tile_ * strip; }
     Index span() const { return strips_per_tile_ * step_; }
     Index start(Index tile) const { return first_ + tile * span(); }
 
     // `samples` is this rank's count, or -1 if its end has not been seen.
-    Selection select(Index tile, Index samples) const;
+    Selection select(Index tile, Index samples, Index tiles = 1) const;
 
   private:
     Index step_; // in samples, from one strip to the next

@@ -57,17 +57,6 @@ template <class Real> class Factor {
     AlignedBytes values_;
 };
 
-// `count` stretches of `length` samples, `step` apart, laid side by side. The numbers are local,
-// and may reach past either end of the source.
-struct Selection {
-    Index first;
-    Index length;
-    Index count = 1;
-    Index step = 0;
-
-    Index columns() const { return count * length; }
-};
-
 template <class Real> class TileMaker {
   public:
     // Makes tiles of matrix * (x - mean), with up to `columns` columns; an empty matrix is none.

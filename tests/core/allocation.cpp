@@ -99,6 +99,14 @@ void memory_does_not_grow_with_the_samples(void **) {
     assert_below(in_memory(view_of(x)), 1e6);
     assert_below(pulled(view_of(x)), 1.5 * pulled(part));
     assert_below(pulled(view_of(x)), 12e6);
+
+    // With no room for a working copy, passes over a subsample must not hold what lies between.
+    const Context tight(2);
+    tight.require(bss_context_set_memory(tight, 4'000'000));
+    assert_below(peak_of([&] {
+                     tight.require(Blocks{view_of(x), 5000}.fit("auto", tight).status);
+                 }),
+                 16e6);
 }
 
 void a_fit_keeps_to_its_budget(void **) {

@@ -1,4 +1,4 @@
-configure_file(input: 'faulty.c', output: 'not_a_library.so', copy: true)
+configure_file(output: 'not_a_library.so', configuration: {})
 faulty_modules = []
 foreach name, macro : {'faulty': 'PLAIN', 'too_new': 'TOO_NEW', 'no_entry': 'NO_ENTRY'}
   faulty_modules += shared_module(name, 'faulty.c',
