@@ -18,17 +18,18 @@ def peak_megabytes(*arguments: str) -> float:
     return int(Path("peak").read_text()) / 1024
 
 
-def test_memory_does_not_grow_with_the_recording() -> None:
+@pytest.mark.parametrize("options", [["-p", "jade | oforia"], ["--memory", "32M"]])
+def test_memory_does_not_grow_with_the_recording(options: list[str]) -> None:
     x = mixture(250_000, 4)[0]
     np.save("short.npy", x)
     np.save("long.npy", np.tile(x, (16, 1)))
     short, long = (
-        peak_megabytes("separate", name, "-p", "jade | oforia", "-o", f"s-{name}", "--plot=p.svg")
+        peak_megabytes("separate", name, *options, "-o", f"s-{name}", "--plot=p.svg")
         for name in ("short.npy", "long.npy")
     )
     assert long < short + 24  # of 120 MB more samples
     last = np.load("s-long.npy", mmap_mode="r")[-len(x) :]
-    np.testing.assert_allclose(last, np.load("s-short.npy"), atol=1e-4)
+    np.testing.assert_allclose(last, np.load("s-short.npy"), atol=1e-4 if "-p" in options else 0.05)
 
 
 def launch(ranks: int, *arguments: str) -> subprocess.CompletedProcess[str]:
