@@ -37,7 +37,7 @@ template <class S> class FastIca {
             converged = search(max_iter_) || at_.iterations < max_iter_;
         } else {
             const bool found = own_start_ && search(max_iter_ - 1);
-            converged = polish(job_.real("tol"), !found);
+            converged = polish(job_.real("tol"), found);
         }
         job_.apply(at_.b);
         job_.report(at_.iterations, converged, at_.criterion());
@@ -127,16 +127,16 @@ template <class S> class FastIca {
         return rows;
     }
 
-    bool polish(double tolerance, bool test_saddles) {
+    bool polish(double tolerance, bool found) {
         const RowList rows = at_.all_rows();
         // A step on a middling subsample saves one on all the samples.
         const Index stride = std::min<Index>(
             7, stride_for(job_, 400 * static_cast<double>(std::max<Index>(20, std::ssize(rows)))));
-        if (!test_saddles && stride > 1 && at_.iterations + 1 < max_iter_) {
+        if (found && stride > 1 && at_.iterations + 1 < max_iter_) {
             at_.step(ContrastProbe<S>(job_, contrast_, stride), rows, false);
         }
         const ContrastProbe<S> probe(job_, contrast_, 1);
-        Index escapes = test_saddles ? 0 : most_escapes;
+        Index escapes = found || is_textbook(job_) ? most_escapes : 0;
         Matrix<S> drift(at_.b.rows(), at_.b.rows());
         for (Index steps = 0; at_.iterations < max_iter_; ++steps) {
             const Matrix<S> rotation = at_.step(probe, rows, false);

@@ -5,13 +5,15 @@
 
 namespace bss {
 
-inline constexpr bss_option start_option =
-    word_option("start", "auto", "auto given",
-                "'given' runs the textbook iteration from the outputs as they are; 'auto' does so "
-                "after another separator or a start model, and otherwise finds a better start");
+inline constexpr bss_option start_option = word_option(
+    "start", "auto", "auto given",
+    "'auto' goes on from an earlier separator or finds its own start, and leaves saddle points; "
+    "'given' runs the bare textbook iteration from the outputs as they are");
+
+inline bool is_textbook(const Job &job) { return job.word("start") == "given"; }
 
 inline bool finds_own_start(const Job &job) {
-    return job.word("start") == "auto" && (job.state().facts & BSS_SEPARATED) == 0;
+    return !is_textbook(job) && (job.state().facts & BSS_SEPARATED) == 0;
 }
 
 // FOBI's rotation, or the identity if the start is given. FOBI cannot tell like sources apart, but

@@ -44,7 +44,7 @@ class Picard {
         const ContrastProbe<double> probe(job_, Contrast::logcosh, 1);
         Matrix<> b = starting_rotation<double>(job_);
         bool converged = false;
-        for (Index escapes = 0;; ++escapes) {
+        for (Index escapes = is_textbook(job_) ? most_escapes : 0;; ++escapes) {
             converged = descend<float>(b, std::max(tolerance, float_gradient));
             b = with_unit_variance(at_.b, Matrix<>::identity(n_));
             strengths_ = probe.respond(b).strengths;
@@ -86,7 +86,8 @@ class Picard {
             }
             const bool switched = choose_signs();
             const Matrix<> before = std::exchange(slope, gradient(at_));
-            if (switched) {
+            // Where the loss curves downward, what is remembered would only hold the steps back.
+            if (switched || dot(*step, slope - before) <= 0) {
                 memory_.clear();
             } else {
                 memory_.remember(std::move(*step), slope - before);

@@ -139,7 +139,7 @@ double LearnedLikelihood::loss_noise(double samples) const {
 Vector LearnedLikelihood::predict_interference() const {
     Vector proven(n_);
     for (Index i = 0; i < n_; ++i) {
-        proven[i] = scores_[i].information - 2 * scores_[i].doubt;
+        proven[i] = scores_[i].proven;
     }
     const std::vector<bool> real = beyond_chance(proven, samples_);
     Vector a(n_);

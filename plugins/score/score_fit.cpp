@@ -249,17 +249,17 @@ class Selection {
     Column slope_powers_{};
 };
 
-// The candidate whose gain is furthest beyond chance, or 0 if none is by enough to repay its time.
+// Of the candidates that gain enough beyond chance to repay their time, the best; 0 if there is
+// none.
 Index best_candidate(const Selection &selection, double samples) {
     Index best = 0;
-    double best_margin = 0;
+    double best_gain = 0;
     for (Index k = first_sign; k < candidates; ++k) {
-        if (selection.is_new(k)) {
-            const double margin = selection.gain(k) - evidence * selection.noise(k) / samples;
-            if (margin > std::max(best_margin, 0.005 * (selection.total_gain - 0.5))) {
-                best = k;
-                best_margin = margin;
-            }
+        if (selection.is_new(k) && selection.gain(k) > best_gain &&
+            selection.gain(k) - evidence * selection.noise(k) / samples >
+                0.005 * (selection.total_gain - 0.5)) {
+            best = k;
+            best_gain = selection.gain(k);
         }
     }
     return best;
@@ -291,7 +291,7 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
     // edge or a peak must rest on more than that.
     const double crowding = static_cast<double>(outputs) / samples;
     const double edge = std::clamp(crowding / 2, 0.001, 0.2);
-    const Signs signs = place_signs(density, edge, 4 * std::sqrt(crowding) + 30 * crowding);
+    const Signs signs = place_signs(density, edge, 70 * crowding);
     const Gram gram(density, signs, std::max(1.0 / samples, 1e-5), square(resolution / grid.scale));
 
     ScoreFunction score;
@@ -306,9 +306,9 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
     const double gaussian_gain = selection.total_gain;
     for (Index next = first_sign; next != 0 && selection.count < most_picks;
          next = best_candidate(selection, samples)) {
-        score.doubt += next == first_sign
-                           ? 0
-                           : evidence * selection.noise(next) / (samples * square(grid.scale));
+        // Each entry of a row can raise the gain of a chosen term by twice its noise.
+        const double doubt = next == first_sign ? 0 : selection.noise(next) * (2 * crowding);
+        score.proven += std::max(0.0, selection.gain(next) - doubt) / square(grid.scale);
         selection.pick(next);
     }
 

@@ -30,7 +30,7 @@ struct ScoreFunction {
 
     // By how much E[score'] exceeds 1, its value for a Gaussian output of unit variance.
     double information = 0;
-    double doubt = 0; // how much of that the choice of terms could have found in noise
+    double proven = 0; // the part of that which picking terms cannot have found in noise
 
     // E[score'] / E[score^2]. It is 1 for the true score, and more where smoothing holds the fit
     // back.

@@ -57,8 +57,7 @@ void fastica_takes_the_textbook_steps(void **) {
             y = rotation * y;
             unmixing = rotation * unmixing;
 
-            const std::string pipeline =
-                text("fastica(fun=", g.name, ", start=given, max_iter=", steps, ")");
+            const std::string pipeline = text("fastica(fun=", g.name, ", max_iter=", steps, ")");
             const Outcome outcome = attempt(context, [&](bss_model **model) {
                 return bss_fit_segments(context, pipeline.c_str(), &view, nullptr, 1, nullptr,
                                         white, model);
