@@ -47,7 +47,7 @@ void expand(Job &job) {
 }
 
 constexpr std::array options{
-    real_option("tol", "auto", {1e-12, 1, "auto"}, "the `tol` of the last stage"),
+    real_option("tol", "auto", {1e-12, 1e3, "auto"}, "the `tol` of the last stage"),
     integer_option("max_iter", "auto", {1, 1e9, "auto"}, "the `max_iter` of each stage"),
 };
 

@@ -13,6 +13,7 @@ constexpr Index most_backtracks = 5;
 constexpr Index most_escapes = 2;
 constexpr Index early_steps = 3; // during which the scores change too much for L-BFGS
 constexpr double longest_step = 0.5;
+constexpr double shortest_step = 5e-7; // that float tiles can resolve
 
 double row_power(const Matrix<> &m, Index i) {
     return std::inner_product(m.row(i), m.row(i + 1), m.row(i), 0.0);
@@ -110,7 +111,8 @@ class Descent {
             const double size = standard_errors(step);
             erratic = erratic || size > 0.6 * previous;
             const double margin = erratic && steps > early_steps ? 2 : 1;
-            const bool converged = margin * std::max(size, erratic ? previous : 0) < tolerance;
+            const bool converged = margin * std::max(size, erratic ? previous : 0) < tolerance ||
+                                   max_abs(step) < shortest_step;
             previous = size;
 
             // A short step needs no check if the next pass has new scores anyway.
@@ -220,6 +222,9 @@ class Descent {
     }
 
     Index lesson_stride() const {
+        if (subsamples_mislead_) {
+            return 1;
+        }
         return std::max(stride_,
                         stride_for(job_, std::max(20000.0, 200.0 * static_cast<double>(n_))));
     }
@@ -227,6 +232,13 @@ class Descent {
     void learn() {
         b_ = with_unit_variance(b_, covariance_);
         likelihood_.learn(b_, lesson_stride());
+        // A subsample can miss bursts, or keep step with a periodic source.
+        if (lesson_stride() > 1 &&
+            job_.agree(!std::ranges::all_of(likelihood_.scores(), &ScoreFunction::typical))) {
+            subsamples_mislead_ = true;
+            stride_ = 1;
+            likelihood_.learn(b_, 1);
+        }
         moved_ = Matrix<>(n_, n_);
     }
 
@@ -242,6 +254,7 @@ class Descent {
     Index max_iter_;
     Index iterations_ = 0;
     Index stride_ = 1;
+    bool subsamples_mislead_ = false;
 };
 
 constexpr std::array options{

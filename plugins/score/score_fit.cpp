@@ -303,7 +303,9 @@ ScoreFunction fit_score(std::span<const double> histogram, double samples, Index
         return score; // one bin holds everything
     }
     selection.pick(1);
-    const double gaussian_gain = selection.total_gain;
+    const double gaussian_gain = selection.total_gain; // 1 / the variance of z
+    score.typical = std::abs(grid.centre + grid.scale * Gram::at(gram.values, 1, 0)) < 0.1 &&
+                    std::abs(square(grid.scale) / gaussian_gain - 1) < 0.25;
     for (Index next = first_sign; next != 0 && selection.count < most_picks;
          next = best_candidate(selection, samples)) {
         // Each entry of a row can raise the gain of a chosen term by twice its noise.

@@ -35,6 +35,9 @@ struct ScoreFunction {
     // E[score'] / E[score^2]. It is 1 for the true score, and more where smoothing holds the fit
     // back.
     double efficiency = 1;
+
+    // Whether the histogram had about the mean and variance of the whole output, 0 and 1.
+    bool typical = false;
 };
 
 // Bins of equal width in z / (|z| + 2), for z = (y - centre) / scale. They are narrow near the

@@ -86,6 +86,17 @@ void no_source_is_left_mixed(void **) {
     }
 }
 
+// Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
+void periodic_sources_do_not_fool_the_subsamples(void **) {
+    for (const Index period : {192, 320, 448, 960}) {
+        Mixture<> m = mixture({Law::laplace, Law::uniform}, 5, 131'072, period);
+        for (Index t = 0; t < m.sources.cols(); ++t) {
+            m.sources(0, t) = t % period < period / 2 ? 1 : -1;
+        }
+        assert_below(worst_isr(fit("auto", m.mixing * m.sources).unmixing() * m.mixing), -40);
+    }
+}
+
 void only_gaussian_components_are_called_inseparable(void **) {
     const Mixture<> m = mixture({Law::gaussian, Law::laplace, Law::uniform}, 9, 20'000, 5);
     const Model model = fit("auto", m.x);
@@ -139,6 +150,7 @@ int main() {
         cmocka_unit_test(it_is_well_ahead_of_fixed_contrasts),
         cmocka_unit_test(its_prediction_is_within_two_decibels),
         cmocka_unit_test(no_source_is_left_mixed),
+        cmocka_unit_test(periodic_sources_do_not_fool_the_subsamples),
         cmocka_unit_test(only_gaussian_components_are_called_inseparable),
         cmocka_unit_test(it_leaves_least_dependence_in_eeg),
         cmocka_unit_test(innovations_gain_ten_decibels_on_audio),

@@ -23,6 +23,9 @@ class Shape(NamedTuple):
     threads: int = 0
 
 
+# On Rayleigh sources scikit-learn often never converges; more steps would only flatter the ratio.
+PEER_STEPS = 30
+
 SHAPES = (
     Shape(2, 200),
     Shape(2, 10_000_000, "float32", planar=True),
@@ -58,7 +61,7 @@ def _measure(shape: Shape, remark: str = "") -> tuple[float, str, str, str]:
     workload = _workload(shape)
     with threadpool_limits(shape.threads or None):
         theirs, ours = race(
-            partial(peers.sklearn_fastica, workload.x),
+            partial(peers.sklearn_fastica, workload.x, max_iter=PEER_STEPS),
             partial(product.fit, "auto", workload.x, shape.threads),
             rounds=3,
         )
@@ -82,7 +85,8 @@ def run() -> Iterator[Table]:
     table = Table(
         "`auto` on other shapes",
         "The mixed sources, with the worst ratio first. Data is interleaved unless it says planar. "
-        "One thread holds for both sides, and AVX2 for libbss alone.",
+        "One thread holds for both sides, and AVX2 for libbss alone. "
+        f"scikit-learn is stopped after {PEER_STEPS} iterations.",
         ["workload", "scikit-learn", "`auto`", "ratio"],
     )
     for ratio, *cells in sorted(rows):

@@ -12,6 +12,7 @@ from bench.timing import Timed, race
 from bench.workloads import Array, Workload
 
 LARGE = (256, 200_000)
+LARGE_STEPS = 25  # enough in float64; in float32 scikit-learn does not converge at this size
 SLOW_PEER_LIMIT = 4_000_000  # values; past it python-picard and IT++ take over ten seconds a fit
 
 
@@ -29,14 +30,15 @@ def _beside_scikit_learn(dtype: type[np.floating]) -> Table:
     table = Table(
         f"`auto` and `fastica` in {np.dtype(dtype).name}",
         "The time of a fit at default settings, then its interference, or its MIR on a recording. "
-        "The ratios are scikit-learn's time over ours.",
+        "The ratios are scikit-learn's time over ours. "
+        f"At {LARGE[0]} channels it is stopped after {LARGE_STEPS} iterations.",
         ["workload", "scikit-learn", "`auto`", "`auto` ratio", "`fastica`", "`fastica` ratio"],
     )
     ratios = []
     for workload in _workloads(LARGE):
         x = workload.x.astype(dtype)
         theirs, auto, fastica = race(
-            partial(peers.sklearn_fastica, x),
+            partial(peers.sklearn_fastica, x, max_iter=LARGE_STEPS if x.shape == LARGE else 1000),
             partial(product.fit, "auto", x),
             partial(product.fit, "fastica", x),
         )
