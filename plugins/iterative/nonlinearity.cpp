@@ -125,11 +125,13 @@ void complex_contrast_row(Contrast contrast, const float *y, const float *weight
 }
 
 template <class Real>
-void log_cosh_row(const Real *y, const Real *weights, Index length, Real *tanh, Real *slope,
-                  double *sums) {
+void log_cosh_row(const Real *y, const Real *weights, bool unweighted, Index length, Real *tanh,
+                  Real *slope, double *sums) {
     const hn::CappedTag<Real, 16> d;
     const auto one = hn::Set(d, 1);
     auto losses = hn::Zero(d);
+    auto product = one;
+    Index factors = 0;
     auto slopes = hn::Zero(d);
     for (Index t = 0; t < length; t += hn::Lanes(d)) {
         const auto value = hn::LoadU(d, y + t);
@@ -142,21 +144,31 @@ void log_cosh_row(const Real *y, const Real *weights, Index length, Real *tanh, 
         const auto weighted_slope = hn::NegMulAdd(weighted, plain, weight);
         hn::StoreU(weighted, d, tanh + t);
         hn::StoreU(weighted_slope, d, slope + t);
-        losses = hn::MulAdd(weight, hn::Add(size, hn::Log(d, hn::Add(one, tail))), losses);
         slopes = hn::Add(slopes, weighted_slope);
+        losses = hn::MulAdd(weight, size, losses);
+        if (!unweighted) {
+            losses = hn::MulAdd(weight, hn::Log(d, hn::Add(one, tail)), losses);
+            continue;
+        }
+        // With weights of 0 and 1, one logarithm does for many factors, each at most 2.
+        product = hn::MulAdd(hn::Mul(weight, tail), product, product);
+        if (++factors % 64 == 0) {
+            losses = hn::Add(losses, hn::Log(d, product));
+            product = one;
+        }
     }
-    sums[0] += total(d, losses);
+    sums[0] += total(d, hn::Add(losses, hn::Log(d, product)));
     sums[1] += total(d, slopes);
 }
 
-void log_cosh_floats(const float *y, const float *weights, Index length, float *tanh, float *slope,
-                     double *sums) {
-    log_cosh_row(y, weights, length, tanh, slope, sums);
+void log_cosh_floats(const float *y, const float *weights, bool unweighted, Index length,
+                     float *tanh, float *slope, double *sums) {
+    log_cosh_row(y, weights, unweighted, length, tanh, slope, sums);
 }
 
-void log_cosh_doubles(const double *y, const double *weights, Index length, double *tanh,
-                      double *slope, double *sums) {
-    log_cosh_row(y, weights, length, tanh, slope, sums);
+void log_cosh_doubles(const double *y, const double *weights, bool unweighted, Index length,
+                      double *tanh, double *slope, double *sums) {
+    log_cosh_row(y, weights, unweighted, length, tanh, slope, sums);
 }
 
 void magnitude_row(const float *y, const float *weights, Index length, Index imag,
@@ -210,14 +222,14 @@ void apply_complex_contrast(Contrast contrast, const float *y, const float *weig
     BSS_DISPATCH(complex_contrast_row)(contrast, y, weights, length, imag, g, sums);
 }
 
-void apply_log_cosh(const float *y, const float *weights, Index length, float *tanh, float *slope,
-                    double *sums) {
-    BSS_DISPATCH(log_cosh_floats)(y, weights, length, tanh, slope, sums);
+void apply_log_cosh(const float *y, const float *weights, bool unweighted, Index length,
+                    float *tanh, float *slope, double *sums) {
+    BSS_DISPATCH(log_cosh_floats)(y, weights, unweighted, length, tanh, slope, sums);
 }
 
-void apply_log_cosh(const double *y, const double *weights, Index length, double *tanh,
-                    double *slope, double *sums) {
-    BSS_DISPATCH(log_cosh_doubles)(y, weights, length, tanh, slope, sums);
+void apply_log_cosh(const double *y, const double *weights, bool unweighted, Index length,
+                    double *tanh, double *slope, double *sums) {
+    BSS_DISPATCH(log_cosh_doubles)(y, weights, unweighted, length, tanh, slope, sums);
 }
 
 void take_magnitudes(const float *y, const float *weights, Index length, Index imag,

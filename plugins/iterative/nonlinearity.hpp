@@ -20,10 +20,11 @@ void apply_complex_contrast(Contrast contrast, const float *y, const float *weig
                             Index imag, float *g, double *sums);
 
 // Writes tanh y and its slope. Adds log(2 cosh y) to sums[0] and the slope to sums[1].
-void apply_log_cosh(const float *y, const float *weights, Index length, float *tanh, float *slope,
-                    double *sums);
-void apply_log_cosh(const double *y, const double *weights, Index length, double *tanh,
-                    double *slope, double *sums);
+// `unweighted` is as in a tile.
+void apply_log_cosh(const float *y, const float *weights, bool unweighted, Index length,
+                    float *tanh, float *slope, double *sums);
+void apply_log_cosh(const double *y, const double *weights, bool unweighted, Index length,
+                    double *tanh, double *slope, double *sums);
 
 // Writes |y| sqrt(weight), and adds |y| to *sum. `imag` is as above, or 0 for a real y.
 void take_magnitudes(const float *y, const float *weights, Index length, Index imag,

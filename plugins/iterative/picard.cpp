@@ -2,7 +2,8 @@
 #include "common/lbfgs.hpp"
 #include "common/relative_step.hpp"
 #include "common/stage.hpp"
-#include "iterative/contrast.hpp"
+#include "common/subsample.hpp"
+#include "iterative/fixed_point.hpp"
 #include "iterative/fobi.hpp"
 
 #include <optional>
@@ -12,7 +13,6 @@ namespace bss {
 namespace {
 
 constexpr double least_curvature = 0.01;
-constexpr double float_gradient = 2e-6; // below it, rounding in float tiles shows in the gradient
 constexpr Index most_halvings = 10;
 constexpr Index most_escapes = 2;
 
@@ -41,8 +41,10 @@ class Picard {
 
     void run() {
         const double tolerance = job_.real("tol");
+        // Below this, the rounding of float tiles shows in the gradient. Rotations feel it least.
+        const double float_gradient = variant_ == Variant::orthogonal ? 1e-7 : 2e-6;
         const ContrastProbe<double> probe(job_, Contrast::logcosh, 1);
-        Matrix<> b = starting_rotation<double>(job_);
+        Matrix<> b = start();
         bool converged = false;
         for (Index escapes = is_textbook(job_) ? most_escapes : 0;; ++escapes) {
             converged = descend<float>(b, std::max(tolerance, float_gradient));
@@ -65,6 +67,19 @@ class Picard {
     }
 
   private:
+    // Far from a separation the line search wastes passes, where FastICA needs only a subsample.
+    Matrix<> start() {
+        FixedPoint<double> search(starting_rotation<double>(job_));
+        if (finds_own_start(job_)) {
+            const Index stride = stride_for(job_, std::max(4000.0, 200 * static_cast<double>(n_)));
+            const ContrastProbe<double> probe(job_, Contrast::logcosh, stride);
+            while (search.iterations < 12 && job_.agree(std::ranges::max(search.changes) > 1e-3)) {
+                search.step(probe, search.all_rows(), true);
+            }
+        }
+        return search.b;
+    }
+
     template <class Real> bool descend(const Matrix<> &start, double tolerance) {
         at_ = measure<Real>(start);
         choose_signs();
@@ -122,8 +137,8 @@ class Picard {
             const Rows<Real> tanh = tile.scratch.slice(0, n);
             const Rows<Real> slope = tile.scratch.slice(n, rotate ? 1 : n);
             for (Index i = 0; i < n; ++i) {
-                apply_log_cosh(tile.y[i], tile.weights, tile.length, tanh[i], slope[rotate ? 0 : i],
-                               sums + 2 * i);
+                apply_log_cosh(tile.y[i], tile.weights, tile.unweighted, tile.length, tanh[i],
+                               slope[rotate ? 0 : i], sums + 2 * i);
             }
             add_products(tanh, tile.y, tile.length, {sums + 2 * n, n, n});
             if (!rotate) {
