@@ -28,8 +28,11 @@ simd_suites = [
   'stages/time_statistics',
   'streams/learning',
 ]
+# Sanitizers bring their own allocator, and make scalar kernels far too slow.
+lower_targets = []
 if get_option('b_sanitize') == 'none'
   suites += 'streams/realtime'
+  lower_targets = ['avx2', 'sse4', 'none']
 endif
 # These also run under ThreadSanitizer.
 threaded_suites = ['core/concurrency', 'core/passes', 'core/model', 'streams/api']
@@ -65,7 +68,7 @@ foreach suite : suites + simd_suites
     depends: [comma_locale, faulty_modules],
     suite: suite in threaded_suites ? ['cmocka', 'threaded'] : 'cmocka',
   )
-  foreach target : suite in simd_suites ? ['avx2', 'sse4', 'none'] : []
+  foreach target : suite in simd_suites ? lower_targets : []
     test(suite + ' on ' + target, program, env: {'BSS_SIMD': target}, suite: 'cmocka', kwargs: test_options)
   endforeach
 endforeach

@@ -39,8 +39,8 @@ template <class D, class T> HWY_INLINE void store_as(hn::Vec<D> values, D d, T *
 // address may lie past the array, which a prefetch does not mind.
 template <class T> HWY_INLINE void prefetch(const T *array, Index offset) {
     const std::uintptr_t at = reinterpret_cast<std::uintptr_t>(array) + offset * sizeof(T);
-    __builtin_prefetch(reinterpret_cast<const void *>(at), 0,
-                       2); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void *>(at), 0, 2);
 }
 
 // The shift and scale of one row. In float, the shift has two terms, so that it loses no digits.

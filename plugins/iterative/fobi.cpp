@@ -28,7 +28,7 @@ template <class S> Matrix<S> starting_rotation(Job &job) {
                                        .flags = BSS_PASS_REVISIT,
                                        .scratch_rows = rows + 1,
                                        .subsample = stride,
-                                       .cost = static_cast<double>(rows * (rows / 2 + 4))},
+                                       .cost = static_cast<double>(rows * (rows + 8)) / 2},
                                       kernel);
     const auto products = Matrix<>::from(rows, rows, [&](Index i, Index j) {
         return sums.mean(std::max(i, j) * rows + std::min(i, j));

@@ -128,7 +128,7 @@ void a_redundant_channel_is_found_and_named(void **state) {
             Matrix<>::from(9, 8, [&](Index i, Index j) { return i == 8 ? shares[j] : i == j; });
         Matrix<> x = spread * c.x;
         std::for_each(x.row(8), x.row(9), [&](double &value) { value += offset; });
-        const Model model = c.fit(x);
+        Model model = c.fit(x);
         assert_true(model.components() == 8 && bss_model_rank(model) == 8);
         assert_mentions(bss_model_notes(model), cause);
         c.same_sources(model, spread * c.mixing, same_optimum);
