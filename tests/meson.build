@@ -14,6 +14,7 @@ suites = [
   'core/passes',
   'core/plugins',
   'stages/acdc',
+  'stages/antennas',
   'stages/auto',
   'stages/gwfoe',
   'stages/time_structure',
