@@ -15,6 +15,7 @@ import numpy as np
 import picard as python_picard
 from pyriemann.geometry.ajd import rjd, uwedge
 from sklearn.decomposition import FastICA
+from threadpoolctl import ThreadpoolController
 
 from bench import BLAS_OVERRIDES, native
 from bench.timing import Timed
@@ -22,6 +23,12 @@ from bench.workloads import Array
 
 # A peer that stops at its iteration limit shows that in the accuracy beside its time.
 warnings.filterwarnings("ignore", message=".*did not converge|Convergence not reached")
+
+# SciPy brings a second OpenBLAS, for the small decompositions between NumPy's large products. Its
+# idle threads spin against NumPy's, which costs FastICA up to two thirds of its speed.
+_pools = ThreadpoolController()
+_scipy = [pool.filepath for pool in _pools.lib_controllers if "scipy.libs" in pool.filepath]
+_pools.select(filepath=_scipy).limit(limits=1)
 
 
 def sklearn_fastica(x: Array, **options: Any) -> Array:

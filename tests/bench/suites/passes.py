@@ -120,18 +120,20 @@ def growth() -> Table:
     )
     short, long = workloads.synthetic(n, samples).x, workloads.synthetic(n, 10 * samples).x
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for pipeline in ("jade", "jade | oforia", "cumulants | acdc"):
+        for pipeline in ("jade", "jade | oforia", "cumulants | acdc", "auto"):
             quick, slow = race(*(partial(product.fit, pipeline, x) for x in (short, long)))
             small, large = (
                 pool.apply(added_megabytes, (pipeline, n, size)) for size in (samples, 10 * samples)
             )
+            added = max(0, round(large - small, 1))
             table.add(
                 f"`{pipeline}`",
                 duration(quick.seconds),
                 duration(slow.seconds),
-                at_most(slow.seconds / quick.seconds, 12),
+                at_most(slow.seconds / quick.seconds, 11),
                 number(small, " MB"),
-                at_most(max(0, round(large - small, 1)), 1, " MB"),
+                # `auto` keeps a working copy, since the budget has room for one.
+                number(added, " MB") if pipeline == "auto" else at_most(added, 1, " MB"),
             )
     return table
 
