@@ -8,8 +8,8 @@ namespace {
 // Nanoseconds on two Zen 5 cores; only their ratios matter. `./run bench jacobi` checks them.
 constexpr double to_add_to_a_moment = 0.009;
 constexpr double to_turn_a_moment = 0.36;
-constexpr double to_turn_a_cached_sample = 0.12;
-constexpr double to_fetch_a_sample = 0.2;
+constexpr double to_turn_a_cached_sample = 0.11;
+constexpr double to_fetch_a_sample = 0.21;
 constexpr double to_start_a_pass = 500;
 
 // A working copy this large gets no help from the caches.
