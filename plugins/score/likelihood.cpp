@@ -9,14 +9,20 @@ LearnedLikelihood::LearnedLikelihood(Job &job)
     : job_(job), n_(job.components()), grids_(n_), scores_(n_) {}
 
 void LearnedLikelihood::learn(const Matrix<> &b, Index stride) {
-    const auto kernel = [this](const Tile<float> &tile, double *sums) {
+    // Silence in all outputs at once stays silence under any matrix. It says nothing about the
+    // mixing, but would put a sharp peak in every density. Chance rarely gives so little power.
+    const auto n = static_cast<double>(n_);
+    const auto silence = static_cast<float>(std::min(0.002 * square(n - 1), 0.02 * n));
+    const auto kernel = [&](const Tile<float> &tile, double *sums) {
+        mute_silence(tile.y, tile.weights, tile.length, silence, tile.scratch[0]);
         for (Index i = 0; i < n_; ++i) {
-            add_to_histogram(grids_[i], tile.y[i], tile.weights, tile.length,
+            add_to_histogram(grids_[i], tile.y[i], tile.scratch[0], tile.length,
                              sums + i * Grid::bins);
         }
     };
     const Sums sums = job_.pass<float>({.sums = n_ * Grid::bins,
                                         .flags = BSS_PASS_REVISIT,
+                                        .scratch_rows = 1,
                                         .subsample = stride,
                                         .cost = 48.0 * static_cast<double>(n_)},
                                        b, kernel);

@@ -2,7 +2,7 @@
 // from.
 #pragma once
 
-#include "numerics/error.hpp"
+#include "numerics/products.hpp"
 
 #include <array>
 #include <span>
@@ -54,7 +54,7 @@ struct Grid {
 ScoreFunction fit_score(std::span<const double> histogram, double samples, Index outputs,
                         Grid &grid);
 
-// The kernels, on one row. Lengths are multiples of 16.
+// The kernels. Lengths are multiples of 16.
 
 void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,
                       double *histogram);
@@ -71,5 +71,9 @@ void take_secants(const Grid &grid, const float *y, const float *values, Index l
 // Writes the soft sign and its slope, both times the weights.
 void tabulate(SoftSign sign, const float *y, const float *weights, Index length, float *values,
               float *slopes);
+
+// The weights, with those of columns whose total power is under `least` made negligible.
+void mute_silence(Rows<const float> y, const float *weights, Index length, float least,
+                  float *muted);
 
 } // namespace bss

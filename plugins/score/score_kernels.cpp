@@ -29,6 +29,21 @@ HWY_INLINE Pack rough_inverse_root(Pack x) {
                    hn::NegMulAdd(hn::Mul(x, all(0.5)), hn::Mul(estimate, estimate), all(1.5)));
 }
 
+void mute_columns(Rows<const float> y, const float *weights, Index length, float least,
+                  float *muted) {
+    const Floats d;
+    for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        Pack power = hn::Zero(d);
+        for (Index i = 0; i < y.count; ++i) {
+            const Pack value = hn::LoadU(d, y[i] + t);
+            power = hn::MulAdd(value, value, power);
+        }
+        // Not quite to zero, so that a silent subsample still has a histogram.
+        const Pack factor = hn::IfThenElse(hn::Lt(power, all(least)), all(1e-6), all(1));
+        hn::StoreU(hn::Mul(hn::LoadU(d, weights + t), factor), d, muted + t);
+    }
+}
+
 void histogram_row(const Grid &grid, const float *y, const float *weights, Index length,
                    double *histogram) {
     const Floats d;
@@ -134,10 +149,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bss {
 
+HWY_EXPORT(mute_columns);
 HWY_EXPORT(histogram_row);
 HWY_EXPORT(score_row);
 HWY_EXPORT(secant_row);
 HWY_EXPORT(soft_sign_row);
+
+void mute_silence(Rows<const float> y, const float *weights, Index length, float least,
+                  float *muted) {
+    BSS_DISPATCH(mute_columns)(y, weights, length, least, muted);
+}
 
 void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,
                       double *histogram) {

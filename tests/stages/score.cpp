@@ -119,10 +119,25 @@ void weights_shape_the_likelihood(void **) {
                 alone, 1.5);
 }
 
+// As in a recording that was padded with zeros, or has pauses.
+void shared_silence_costs_nothing(void **) {
+    for (const Index silent : {1000, 15'000}) {
+        for (const double level : {0.0, 0.01}) {
+            const Mixture<> m = mixture({Law::laplace}, 8, 20'000, 3);
+            const auto padded = Matrix<>::from(8, silent + 20'000, [&](Index i, Index t) {
+                return t < silent ? level * m.x(i, t) : m.x(i, t - silent);
+            });
+            assert_below(isr(fit("auto", padded).unmixing() * m.mixing),
+                         isr(fit("auto", m.x).unmixing() * m.mixing) + 1);
+        }
+    }
+}
+
 } // namespace
 
 int main() {
     const CMUnitTest tests[] = {
+        cmocka_unit_test(shared_silence_costs_nothing),
         cmocka_unit_test(it_nears_the_cramer_rao_bound),
         cmocka_unit_test(it_gains_on_any_separator_and_predicts_by_how_much),
         cmocka_unit_test(heavy_tails_and_atoms_do_not_derail_it),
