@@ -192,6 +192,12 @@ Survey survey(Engine &engine, Source &source, Collective &collective, Index chan
         throw Error(BSS_ERROR_DATA, "the weights are too small: their squares underflow");
     }
     result.effective_samples = total_weight / total_squared * total_weight;
+    if (result.effective_samples <= static_cast<double>(channels)) {
+        throw Error(BSS_ERROR_DATA,
+                    "too few samples: the weights are so uneven that they count as ",
+                    std::round(result.effective_samples), ", and a fit needs more than the ",
+                    channels, " channels");
+    }
 
     auto products = Matrix<>::from(rows, rows, [&](Index i, Index j) {
         const double apart = (mine[means + i] - mean[i]) * (mine[means + j] - mean[j]);

@@ -179,16 +179,19 @@ void a_weight_counts_as_repeats(void **) {
     assert_below(max_abs(weighted.unmixing() - repeated.unmixing()), 1e-6);
     assert_below(max_abs(weighted.mean() - repeated.mean()), 1e-12);
 
-    weights[17] = -1;
     const Context context;
     const bss_view view = view_of(x);
     const bss_view row = view_of(weights);
-    assert_mentions(attempt(context,
-                            [&](bss_model **model) {
-                                return bss_fit_weighted(context, "jade", &view, &row, model);
-                            })
-                        .message,
-                    "weight of sample 17");
+    const auto refusal = [&](double weight) {
+        weights[17] = weight;
+        return attempt(context,
+                       [&](bss_model **model) {
+                           return bss_fit_weighted(context, "jade", &view, &row, model);
+                       })
+            .message;
+    };
+    assert_mentions(refusal(-1), "weight of sample 17");
+    assert_mentions(refusal(1e6), "so uneven that they count as 1");
 }
 
 void the_callback_sees_each_stage_and_can_cancel(void **) {
