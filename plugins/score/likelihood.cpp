@@ -8,28 +8,33 @@ namespace bss {
 LearnedLikelihood::LearnedLikelihood(Job &job)
     : job_(job), n_(job.components()), grids_(n_), scores_(n_) {}
 
-void LearnedLikelihood::learn(const Matrix<> &b, Index stride) {
-    // Silence in all outputs at once stays silence under any matrix. It says nothing about the
-    // mixing, but would put a sharp peak in every density. Chance rarely gives so little power.
+// When all outputs fall silent or stand still at once, they do so under any matrix. That says
+// nothing about the mixing, but would put a sharp peak in every density.
+double LearnedLikelihood::mute_idle(const Tile<float> &tile, float *weights) const {
     const auto n = static_cast<double>(n_);
     const auto silence = static_cast<float>(std::min(0.002 * square(n - 1), 0.02 * n));
+    return mute_columns(tile.y, tile.weights, tile.length, silence, weights);
+}
+
+void LearnedLikelihood::learn(const Matrix<> &b, Index stride) {
     const auto kernel = [&](const Tile<float> &tile, double *sums) {
-        mute_silence(tile.y, tile.weights, tile.length, silence, tile.scratch[0]);
+        sums[n_ * Grid::bins] += mute_idle(tile, tile.scratch[0]);
         for (Index i = 0; i < n_; ++i) {
             add_to_histogram(grids_[i], tile.y[i], tile.scratch[0], tile.length,
                              sums + i * Grid::bins);
         }
     };
-    const Sums sums = job_.pass<float>({.sums = n_ * Grid::bins,
+    const Sums sums = job_.pass<float>({.sums = n_ * Grid::bins + 1,
                                         .flags = BSS_PASS_REVISIT,
                                         .scratch_rows = 1,
                                         .subsample = stride,
                                         .cost = 48.0 * static_cast<double>(n_)},
                                        b, kernel);
     samples_ = samples_at(job_, stride);
+    active_samples_ = std::max(static_cast<double>(n_), sums.mean(n_ * Grid::bins) * samples_);
     job_.parallel(n_, [&](Index i) {
         const std::span histogram(&sums.totals[i * Grid::bins], Grid::bins);
-        scores_[i] = fit_score(histogram, samples_, n_, grids_[i]);
+        scores_[i] = fit_score(histogram, active_samples_, n_, grids_[i]);
     });
 }
 
@@ -45,13 +50,18 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
         }
     }
     const Index count = std::ssize(peaked);
+    const bool has_idle = active_samples_ < 0.99 * samples_;
     const auto kernel = [&](const Tile<float> &tile, double *sums) {
-        const Rows<double> products{sums + 1, n_ + count, n_};
-        for (Index i = 0; i < n_; ++i) {
-            sums[0] +=
-                apply_score(scores_[i], tile.y[i], tile.weights, tile.length, tile.scratch[i]);
+        const Rows<double> products{sums + 2, n_ + count, n_};
+        const float *weights = tile.weights;
+        if (has_idle) {
+            sums[1] += mute_idle(tile, tile.scratch[n_]);
+            weights = tile.scratch[n_];
         }
-        add_products(tile.scratch, tile.y, tile.length, products.slice(0, n_));
+        for (Index i = 0; i < n_; ++i) {
+            sums[0] += apply_score(scores_[i], tile.y[i], weights, tile.length, tile.scratch[i]);
+        }
+        add_products(tile.scratch.slice(0, n_), tile.y, tile.length, products.slice(0, n_));
         if (count == 0) {
             return;
         }
@@ -64,14 +74,15 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
         }
         add_products(tile.scratch.slice(0, count), tile.y, tile.length, products.slice(n_, count));
     };
-    const Sums sums = job_.pass<float>({.sums = 1 + (n_ + count) * n_,
-                                        .flags = BSS_PASS_REVISIT,
-                                        .scratch_rows = n_,
-                                        .subsample = stride,
-                                        .cost = static_cast<double>(n_ * (n_ + count + 30))},
-                                       b, kernel);
+    Sums sums = job_.pass<float>({.sums = 2 + (n_ + count) * n_,
+                                  .flags = BSS_PASS_REVISIT,
+                                  .scratch_rows = n_ + 1,
+                                  .subsample = stride,
+                                  .cost = static_cast<double>(n_ * (n_ + count + 30))},
+                                 b, kernel);
+    sums.weight = has_idle ? sums.totals[1] : sums.weight;
 
-    Point point{sums.mean(0), sums.means(1, n_, n_),
+    Point point{sums.mean(0), sums.means(2, n_, n_),
                 Matrix<>::from(n_, n_, [this](Index i, Index) { return curvature(i); })};
     for (Index i = 0; i < n_; ++i) {
         point.gradient(i, i) = 0;
@@ -79,7 +90,7 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
     for (Index k = 0; k < count; ++k) {
         for (Index j = 0; j < n_; ++j) {
             double &h = point.curvatures(peaked[k], j);
-            h = std::clamp(sums.mean(1 + (n_ + k) * n_ + j), 2.0, h);
+            h = std::clamp(sums.mean(2 + (n_ + k) * n_ + j), 2.0, h);
         }
     }
     return point;
@@ -147,7 +158,7 @@ Vector LearnedLikelihood::predict_interference() const {
     for (Index i = 0; i < n_; ++i) {
         proven[i] = scores_[i].proven;
     }
-    const std::vector<bool> real = beyond_chance(proven, samples_);
+    const std::vector<bool> real = beyond_chance(proven, active_samples_);
     Vector a(n_);
     for (Index i = 0; i < n_; ++i) {
         a[i] = real[i] ? 1 + scores_[i].information * scores_[i].efficiency : 1;

@@ -36,11 +36,15 @@ class LearnedLikelihood {
     Vector predict_interference() const;
 
   private:
+    // Writes the tile's weights without the idle samples, and returns their sum.
+    double mute_idle(const Tile<float> &tile, float *weights) const;
+
     Job &job_;
     Index n_;
     std::vector<Grid> grids_;
     std::vector<ScoreFunction> scores_;
     double samples_ = 0;
+    double active_samples_ = 0; // those of them that were neither silent nor repeats
 };
 
 } // namespace bss

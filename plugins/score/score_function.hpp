@@ -72,8 +72,10 @@ void take_secants(const Grid &grid, const float *y, const float *values, Index l
 void tabulate(SoftSign sign, const float *y, const float *weights, Index length, float *values,
               float *slopes);
 
-// The weights, with those of columns whose total power is under `least` made negligible.
-void mute_silence(Rows<const float> y, const float *weights, Index length, float least,
-                  float *muted);
+// The weights, with those of columns that repeat their neighbour, or whose total power is under
+// `least`, made negligible.
+// Returns their sum.
+double mute_columns(Rows<const float> y, const float *weights, Index length, float least,
+                    float *muted);
 
 } // namespace bss

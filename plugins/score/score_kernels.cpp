@@ -29,19 +29,27 @@ HWY_INLINE Pack rough_inverse_root(Pack x) {
                    hn::NegMulAdd(hn::Mul(x, all(0.5)), hn::Mul(estimate, estimate), all(1.5)));
 }
 
-void mute_columns(Rows<const float> y, const float *weights, Index length, float least,
-                  float *muted) {
+double mute_idle_columns(Rows<const float> y, const float *weights, Index length, float least,
+                         float *muted) {
     const Floats d;
+    Pack total = hn::Zero(d);
     for (Index t = 0; t < length; t += hn::Lanes(d)) {
+        const Index neighbour = t > 0 ? t - 1 : 1;
         Pack power = hn::Zero(d);
+        Pack change = hn::Zero(d);
         for (Index i = 0; i < y.count; ++i) {
             const Pack value = hn::LoadU(d, y[i] + t);
             power = hn::MulAdd(value, value, power);
+            change = hn::Add(change, hn::Abs(hn::Sub(value, hn::LoadU(d, y[i] + neighbour))));
         }
         // Not quite to zero, so that a silent subsample still has a histogram.
-        const Pack factor = hn::IfThenElse(hn::Lt(power, all(least)), all(1e-6), all(1));
-        hn::StoreU(hn::Mul(hn::LoadU(d, weights + t), factor), d, muted + t);
+        const auto idle = hn::Or(hn::Lt(power, all(least)), hn::Eq(change, hn::Zero(d)));
+        const Pack factor = hn::IfThenElse(idle, all(1e-6), all(1));
+        const Pack weight = hn::Mul(hn::LoadU(d, weights + t), factor);
+        hn::StoreU(weight, d, muted + t);
+        total = hn::Add(total, weight);
     }
+    return hn::GetLane(hn::SumOfLanes(d, total));
 }
 
 void histogram_row(const Grid &grid, const float *y, const float *weights, Index length,
@@ -149,15 +157,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bss {
 
-HWY_EXPORT(mute_columns);
+HWY_EXPORT(mute_idle_columns);
 HWY_EXPORT(histogram_row);
 HWY_EXPORT(score_row);
 HWY_EXPORT(secant_row);
 HWY_EXPORT(soft_sign_row);
 
-void mute_silence(Rows<const float> y, const float *weights, Index length, float least,
-                  float *muted) {
-    BSS_DISPATCH(mute_columns)(y, weights, length, least, muted);
+double mute_columns(Rows<const float> y, const float *weights, Index length, float least,
+                    float *muted) {
+    return BSS_DISPATCH(mute_idle_columns)(y, weights, length, least, muted);
 }
 
 void add_to_histogram(const Grid &grid, const float *y, const float *weights, Index length,

@@ -133,10 +133,26 @@ void shared_silence_costs_nothing(void **) {
     }
 }
 
+// A learned density must not lock on to a value that is filled in or held.
+void dropouts_and_held_samples_do_not_derail_it(void **) {
+    const Mixture<> m = mixture({Law::laplace}, 8, 20'000, 4);
+    const Matrix<> offset = m.mixing * Matrix<>::from(8, 1, [](Index, Index) { return 1; });
+    for (const Matrix<> &x :
+         {Matrix<>::from(8, 20'000,
+                         [&](Index i, Index t) { return t < 1000 ? 0 : m.x(i, t) + offset(i, 0); }),
+          Matrix<>::from(8, 20'000,
+                         [&](Index i, Index t) { return m.x(i, t / 1000 == 5 ? 5000 : t); }),
+          Matrix<>::from(8, 20'000, [&](Index i, Index t) { return m.x(i, t / 20); })}) {
+        assert_below(isr(fit("auto", x).unmixing() * m.mixing),
+                     isr(fit("fastica", x).unmixing() * m.mixing));
+    }
+}
+
 } // namespace
 
 int main() {
     const CMUnitTest tests[] = {
+        cmocka_unit_test(dropouts_and_held_samples_do_not_derail_it),
         cmocka_unit_test(shared_silence_costs_nothing),
         cmocka_unit_test(it_nears_the_cramer_rao_bound),
         cmocka_unit_test(it_gains_on_any_separator_and_predicts_by_how_much),
