@@ -2,7 +2,6 @@
 // how the samples were cut into blocks.
 #include "numerics/aligned.hpp"
 #include "src/convert.hpp"
-#include "src/pool.hpp"
 #include "src/source.hpp"
 
 #include <cstring>
@@ -32,8 +31,8 @@ void copy_columns(const bss_view &from, Index first, Index count, const bss_view
 
 class CallbackSource final : public Source {
   public:
-    CallbackSource(bss_read_fn read, bss_rewind_fn rewind, void *user, Pool &pool)
-        : read_(read), rewind_(rewind), user_(user), pool_(pool) {
+    CallbackSource(bss_read_fn read, bss_rewind_fn rewind, void *user)
+        : read_(read), rewind_(rewind), user_(user) {
         restart();
     }
 
@@ -136,12 +135,7 @@ class CallbackSource final : public Source {
                 {&view_, nullptr, held_, 0, taken_, -1, block_position_ + stretch_.begin});
         }
         Run &run = runs_.back();
-        const Index piece = ceil_div(64 << 10, channels_ * element_size(type_));
-        pool_.run(ceil_div(count, piece), [&](Index index, Index) {
-            const Index at = index * piece;
-            copy_columns(block_.samples, stretch_.begin + at, std::min(piece, count - at), view_,
-                         held_ + at);
-        });
+        copy_columns(block_.samples, stretch_.begin, count, view_, held_);
         if (stretch_.all_ones) {
             std::fill_n(&weights_[held_], count, 1.0);
         } else {
@@ -194,7 +188,6 @@ class CallbackSource final : public Source {
     bss_read_fn read_;
     bss_rewind_fn rewind_;
     void *user_;
-    Pool &pool_;
 
     bss_block block_{};
     Index block_position_ = 0;
@@ -213,12 +206,11 @@ class CallbackSource final : public Source {
 
 } // namespace
 
-std::unique_ptr<Source> callback_source(bss_read_fn read, bss_rewind_fn rewind, void *user,
-                                        Pool &pool) {
+std::unique_ptr<Source> callback_source(bss_read_fn read, bss_rewind_fn rewind, void *user) {
     if (read == nullptr || rewind == nullptr) {
         throw Error(BSS_ERROR_ARGUMENT, "the read or rewind callback is NULL");
     }
-    return std::make_unique<CallbackSource>(read, rewind, user, pool);
+    return std::make_unique<CallbackSource>(read, rewind, user);
 }
 
 } // namespace bss

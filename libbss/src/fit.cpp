@@ -145,7 +145,7 @@ bss_status bss_fit_source(bss_context *context, const char *pipeline, bss_read_f
                           bss_rewind_fn rewind, void *user, const bss_view *steps,
                           const bss_model *start, bss_model **model) {
     return fit(context, {pipeline, steps, start}, model,
-               [&] { return callback_source(read, rewind, user, context->pool); });
+               [&] { return callback_source(read, rewind, user); });
 }
 
 bss_status bss_check_pipeline(bss_context *context, const char *pipeline) {

@@ -8,8 +8,6 @@
 
 namespace bss {
 
-class Pool;
-
 // Samples that follow each other in time.
 struct Run {
     const bss_view *samples;
@@ -62,8 +60,7 @@ class Source {
 
 std::unique_ptr<Source> memory_source(const bss_view *segments, const bss_view *weights,
                                       Index count);
-std::unique_ptr<Source> callback_source(bss_read_fn read, bss_rewind_fn rewind, void *user,
-                                        Pool &pool);
+std::unique_ptr<Source> callback_source(bss_read_fn read, bss_rewind_fn rewind, void *user);
 
 // The first of the runs that ends after a sample.
 inline auto run_holding(std::span<const Run> runs, Index sample) {
