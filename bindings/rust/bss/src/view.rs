@@ -170,6 +170,7 @@ impl<'a> ViewMut<'a> {
     /// The elements of the layout are distinct, and nothing else uses them for `'a`.
     pub(crate) unsafe fn from_raw<T: Float>(data: *mut T, layout: Layout) -> Self {
         // SAFETY: the caller's promise covers reading.
+        let view = unsafe { View::from_raw(data, layout) };
         let sys::bss_view {
             type_,
             rows,
@@ -177,7 +178,7 @@ impl<'a> ViewMut<'a> {
             row_stride,
             col_stride,
             ..
-        } = unsafe { View::from_raw(data, layout) }.raw;
+        } = view.raw;
         let raw = sys::bss_buffer {
             data: data.cast(),
             type_,
