@@ -1,5 +1,6 @@
 // Joint diagonalisation of the caller's own matrices.
 #include "numerics/packing.hpp"
+#include "numerics/row_length.hpp"
 #include "src/parts.hpp"
 #include "src/pipeline.hpp"
 #include "src/state.hpp"
@@ -32,15 +33,6 @@ template <class S> void fill_set(State &state, const bss_view *matrices, const V
     }
     // Solvers square the entries, which must not overflow or vanish whatever the units.
     std::for_each(packed, packed + count * width, [&](double &entry) { entry /= largest; });
-}
-
-Matrix<> with_unit_rows(const Matrix<> &matrix) {
-    Vector scale(matrix.rows());
-    for (Index i = 0; i < matrix.rows(); ++i) {
-        const Matrix<> row(1, matrix.cols(), matrix.row(i));
-        scale[i] = 1 / std::sqrt(dot(row, row));
-    }
-    return scale_rows(scale, matrix);
 }
 
 } // namespace

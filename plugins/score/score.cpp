@@ -3,6 +3,7 @@
 #include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
+#include "numerics/row_length.hpp"
 #include "score/evidence.hpp"
 #include "score/likelihood.hpp"
 
@@ -14,10 +15,6 @@ constexpr Index most_escapes = 2;
 constexpr Index early_steps = 3; // during which the scores change too much for L-BFGS
 constexpr double longest_step = 0.5;
 constexpr double shortest_step = 5e-7; // that float tiles can resolve
-
-double row_power(const Matrix<> &m, Index i) {
-    return std::inner_product(m.row(i), m.row(i + 1), m.row(i), 0.0);
-}
 
 double longest_row(const Matrix<> &m) {
     double largest = 0;

@@ -4,6 +4,7 @@
 
 #include "numerics/matrix.hpp"
 #include "numerics/products.hpp"
+#include "numerics/row_length.hpp"
 
 namespace bss::streams {
 
@@ -44,10 +45,6 @@ template <class S> S inner(const S *a, const S *b, Index length) {
         sum += times(a[k], conjugate(b[k]));
     }
     return sum;
-}
-
-template <class S> double row_power(const Matrix<S> &a, Index i) {
-    return std::real(inner(a.row(i), a.row(i), a.cols()));
 }
 
 // out = a * b
