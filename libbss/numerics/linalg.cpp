@@ -27,8 +27,9 @@ void require_success(lapack_int info, const char *problem) {
 // OpenBLAS hands even tiny symmetric products and triangular solves to its threads. That triples
 // their time, and leaves those threads spinning on the cores that the next pass wants. Small
 // problems therefore take routes that it keeps on one thread.
-template <class S> bool is_small(const Matrix<S> &a) { return a.rows() * parts_of<S> <= 64; }
+template <class S> bool is_small(const Matrix<S> &a) { return a.rows() * parts_of<S> <= 160; }
 constexpr Index unthreaded_solve_size = 511;
+constexpr Index unthreaded_product_rows = 64;
 
 // OpenBLAS 0.3.21's zgemv reads one stride past a vector, and LAPACK hands it the rows of matrices.
 template <class S> Matrix<S> with_spare_row(Matrix<S> a) {
@@ -36,11 +37,14 @@ template <class S> Matrix<S> with_spare_row(Matrix<S> a) {
     return a;
 }
 
-template <class S> Matrix<S> product(const Matrix<S> &a, const Matrix<S> &b, CBLAS_TRANSPOSE form) {
+// Past this many multiply-adds, a product repays OpenBLAS's packing and the waking of its threads.
+template <class S> bool suits_blas(const Matrix<S> &a, Index cols) {
+    return a.size() * cols * parts_of<S> * parts_of<S> > 1 << 25;
+}
+
+template <class S>
+Matrix<S> blas_product(const Matrix<S> &a, const Matrix<S> &b, CBLAS_TRANSPOSE form) {
     Matrix<S> c(a.rows(), form == CblasNoTrans ? b.cols() : b.rows());
-    if (c.size() == 0 || a.cols() == 0) {
-        return c;
-    }
     const S one = 1;
     const S zero = 0;
     if constexpr (is_complex<S>) {
@@ -53,60 +57,159 @@ template <class S> Matrix<S> product(const Matrix<S> &a, const Matrix<S> &b, CBL
     return c;
 }
 
+// What the real and the imaginary part of a left factor's entry each multiply: b_k, then i b_k.
+const Matrix<> &for_each_part(const Matrix<> &b) { return b; }
+Matrix<Complex> for_each_part(const Matrix<Complex> &b) {
+    return Matrix<Complex>::from(2 * b.rows(), b.cols(), [&](Index k, Index j) {
+        const Complex entry = b(k / 2, j);
+        return k % 2 == 0 ? entry : Complex(-entry.imag(), entry.real());
+    });
+}
+
 // Overwrites a with the LU factors of its transpose; false if it is singular.
 template <class S> bool factorise(Matrix<S> &a, std::vector<lapack_int> &pivots) {
     require_finite(a);
     const lapack_int n = a.rows();
     pivots.resize(n);
+    const auto call = [&](auto unblocked, auto blocked) {
+        return (is_small(a) ? unblocked : blocked)(LAPACK_COL_MAJOR, n, n, a.data(), n,
+                                                   pivots.data());
+    };
     if constexpr (is_complex<S>) {
-        return LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, n, n, a.data(), n, pivots.data()) == 0;
+        return call(LAPACKE_zgetf2_work, LAPACKE_zgetrf_work) == 0;
     } else {
-        return LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, a.data(), n, pivots.data()) == 0;
+        return call(LAPACKE_dgetf2_work, LAPACKE_dgetrf_work) == 0;
     }
 }
 
-} // namespace
+constexpr const char *no_spectrum = "an eigendecomposition did not converge";
 
-template <class S> Matrix<S> operator*(const Matrix<S> &a, const Matrix<S> &b) {
-    return product(a, b, CblasNoTrans);
+// The next three leave the eigenvalues rising.
+Spectrum<double> eigen_tridiagonal(Vector diagonal, Vector beside) {
+    const lapack_int n = std::ssize(diagonal);
+    Spectrum<double> result{diagonal, Matrix<>(n, n)};
+    Vector work(n * n + 20 * n);
+    std::vector<lapack_int> integers(10 * n);
+    std::vector<lapack_int> supports(2 * n);
+    lapack_int found = 0;
+    require_success(n <= unthreaded_product_rows
+                        ? LAPACKE_dstevd_work(LAPACK_COL_MAJOR, 'V', n, result.values.data(),
+                                              beside.data(), result.axes.data(), n, work.data(),
+                                              work.size(), integers.data(), integers.size())
+                        : LAPACKE_dstevr_work(LAPACK_COL_MAJOR, 'V', 'A', n, diagonal.data(),
+                                              beside.data(), 0, 0, 0, 0, 0, &found,
+                                              result.values.data(), result.axes.data(), n,
+                                              supports.data(), work.data(), work.size(),
+                                              integers.data(), integers.size()),
+                    no_spectrum);
+    return result;
 }
 
-template <class S> Matrix<S> times_adjoint(const Matrix<S> &a, const Matrix<S> &b) {
-    return product(a, b, CblasConjTrans);
+// As a band of full width, which is reduced by plane rotations.
+template <class S> Spectrum<S> eigen_small(const Matrix<S> &m) {
+    const lapack_int n = m.rows();
+    auto band =
+        Matrix<S>::from(n, n, [&](Index i, Index d) { return i + d < n ? m(i, i + d) : 0; });
+    Vector diagonal(n);
+    Vector beside(n);
+    Matrix<S> basis(n, n);
+    std::vector<S> work(n);
+    const auto call = [&](auto driver) {
+        return driver(LAPACK_COL_MAJOR, 'V', 'L', n, n - 1, band.data(), n, diagonal.data(),
+                      beside.data(), basis.data(), n, work.data());
+    };
+    if constexpr (is_complex<S>) {
+        require_success(call(LAPACKE_zhbtrd_work), no_spectrum);
+    } else {
+        require_success(call(LAPACKE_dsbtrd_work), no_spectrum);
+    }
+    Spectrum<double> inner = eigen_tridiagonal(std::move(diagonal), std::move(beside));
+    Spectrum<S> result{std::move(inner.values), Matrix<S>(n, n)};
+    multiply(inner.axes.real_rows(), basis.real_rows(), n * parts_of<S>, result.axes.real_rows());
+    return result;
 }
 
-template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m) {
-    require_finite(m);
+template <class S> Spectrum<S> eigen_large(Matrix<S> m) {
     m = with_spare_row(std::move(m));
     const lapack_int n = m.rows();
     Vector values(n);
     const lapack_int room = 2 * n * n + 6 * n + 1;
     std::vector<S> work(room + n);
-    Vector reals(is_complex<S> ? room : 0);
     std::vector<lapack_int> integers(5 * n + 3);
-    const auto call = [&](auto real_driver, auto complex_driver, auto... problem) {
-        if constexpr (is_complex<S>) {
-            return complex_driver(LAPACK_COL_MAJOR, 'V', 'L', n, problem..., work.data(), room,
-                                  reals.data(), room, integers.data(), integers.size());
-        } else {
-            return real_driver(LAPACK_COL_MAJOR, 'V', 'L', n, problem..., work.data(), room,
-                               integers.data(), integers.size());
-        }
-    };
-    lapack_int info = 0;
-    if (is_small(m)) {
-        // As a band of full width, which is reduced by plane rotations.
-        auto band =
-            Matrix<S>::from(n, n, [&](Index i, Index d) { return i + d < n ? m(i, i + d) : 0; });
-        info = call(LAPACKE_dsbevd_work, LAPACKE_zhbevd_work, n - 1, band.data(), n, values.data(),
-                    m.data(), n);
+    if constexpr (is_complex<S>) {
+        Vector reals(room);
+        require_success(LAPACKE_zheevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, m.data(), n,
+                                            values.data(), work.data(), room, reals.data(), room,
+                                            integers.data(), integers.size()),
+                        no_spectrum);
     } else {
-        info = call(LAPACKE_dsyevd_work, LAPACKE_zheevd_work, m.data(), n, values.data());
+        require_success(LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, m.data(), n,
+                                            values.data(), work.data(), room, integers.data(),
+                                            integers.size()),
+                        no_spectrum);
     }
-    require_success(info, "an eigendecomposition did not converge");
-    std::reverse(values.begin(), values.end());
-    return {std::move(values),
-            Matrix<S>::from(n, n, [&](Index i, Index j) { return m(n - 1 - i, j); })};
+    return {std::move(values), std::move(m)};
+}
+
+} // namespace
+
+template <class S> Matrix<S> operator*(const Matrix<S> &a, const Matrix<S> &b) {
+    if (suits_blas(a, b.cols())) {
+        return blas_product(a, b, CblasNoTrans);
+    }
+    Matrix<S> c(a.rows(), b.cols());
+    multiply(a.real_rows(), for_each_part(b).real_rows(), b.cols() * parts_of<S>, c.real_rows());
+    return c;
+}
+
+template <class S> Matrix<S> times_adjoint(const Matrix<S> &a, const Matrix<S> &b) {
+    if (suits_blas(a, b.rows())) {
+        return blas_product(a, b, CblasConjTrans);
+    }
+    const Index whole = a.cols() / length_multiple * length_multiple;
+    if (is_complex<S> || whole == 0) {
+        return a * adjoint(b);
+    }
+    // Long rows are multiplied as they lie, and only their ragged ends are transposed.
+    const auto ends = [whole](const Matrix<S> &m) {
+        return Matrix<S>::from(m.rows(), m.cols() - whole,
+                               [&](Index i, Index j) { return m(i, whole + j); });
+    };
+    Matrix<S> c = ends(a) * adjoint(ends(b));
+    add_products(a.real_rows(), b.real_rows(), whole, c.real_rows());
+    return c;
+}
+
+template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m) {
+    require_finite(m);
+    const Index n = m.rows();
+    const Spectrum<S> rising = is_small(m) ? eigen_small(m) : eigen_large(std::move(m));
+    return {Vector(rising.values.rbegin(), rising.values.rend()),
+            Matrix<S>::from(n, n, [&](Index i, Index j) { return rising.axes(n - 1 - i, j); })};
+}
+
+template <class S> Matrix<S> generalised_eigenvectors(Matrix<S> a, Matrix<S> b) {
+    require_finite(a);
+    require_finite(b);
+    a = with_spare_row(std::move(a));
+    b = with_spare_row(std::move(b));
+    const lapack_int n = a.rows();
+    const lapack_int room = 64 * n;
+    Matrix<S> rows(n, n);
+    Matrix<S> values(3, n);
+    std::vector<S> work(room + n);
+    lapack_int info = 0;
+    if constexpr (is_complex<S>) {
+        Vector reals(room);
+        info = LAPACKE_zggev_work(LAPACK_COL_MAJOR, 'N', 'V', n, a.data(), n, b.data(), n,
+                                  values.row(0), values.row(1), nullptr, 1, rows.data(), n,
+                                  work.data(), room, reals.data());
+    } else {
+        info = LAPACKE_dggev_work(LAPACK_COL_MAJOR, 'N', 'V', n, a.data(), n, b.data(), n,
+                                  values.row(0), values.row(1), values.row(2), nullptr, 1,
+                                  rows.data(), n, work.data(), room);
+    }
+    return info == 0 ? rows : Matrix<S>(n, n);
 }
 
 template <class S> Singular<S> singular_values(Matrix<S> a) {
@@ -162,15 +265,6 @@ template <class S> Matrix<S> solve(Matrix<S> a, Matrix<S> b) {
     return b;
 }
 
-template <class S> Matrix<S> inverse_sqrt(const Matrix<S> &m) {
-    auto [values, axes] = eigen_hermitian(m);
-    require_success(!(values.back() > 0), "a matrix is not positive definite");
-    for (double &value : values) {
-        value = 1 / std::sqrt(value);
-    }
-    return adjoint(axes) * scale_rows(values, axes);
-}
-
 template <class S> double log_abs_det(Matrix<S> a) {
     std::vector<lapack_int> pivots;
     factorise(a, pivots);
@@ -185,9 +279,9 @@ template <class S> double log_abs_det(Matrix<S> a) {
     template Matrix<S> operator*(const Matrix<S> &, const Matrix<S> &);                            \
     template Matrix<S> times_adjoint(const Matrix<S> &, const Matrix<S> &);                        \
     template Spectrum<S> eigen_hermitian(Matrix<S>);                                               \
+    template Matrix<S> generalised_eigenvectors(Matrix<S>, Matrix<S>);                             \
     template Singular<S> singular_values(Matrix<S>);                                               \
     template Matrix<S> solve(Matrix<S>, Matrix<S>);                                                \
-    template Matrix<S> inverse_sqrt(const Matrix<S> &);                                            \
     template double log_abs_det(Matrix<S>);
 BSS_INSTANTIATE(double)
 BSS_INSTANTIATE(Complex)

@@ -1,5 +1,5 @@
-// Dense algebra on OpenBLAS and LAPACKE. These lock and allocate: call them between passes, from
-// the calling thread. A breakdown throws BSS_ERROR_NUMERICAL.
+// Dense algebra, most of it on OpenBLAS and LAPACKE. These lock and allocate: call them between
+// passes, from the calling thread. A breakdown throws BSS_ERROR_NUMERICAL.
 #pragma once
 
 #include "numerics/matrix.hpp"
@@ -24,6 +24,19 @@ template <class S> struct Spectrum {
 };
 template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m);
 
+// The w that makes w * m * w^H the identity, with the eigenvalues of m raised to at least `floor`.
+template <class S> Matrix<S> whitening_of(Spectrum<S> m, double floor = 0) {
+    for (double &value : m.values) {
+        value = 1 / std::sqrt(std::max(value, floor));
+    }
+    return scale_rows(m.values, m.axes);
+}
+
+// The rows v with v * a = lambda * v * b, for Hermitian a and b that need not be definite. In place
+// of a complex pair, real matrices get its real and imaginary parts. All are zero if the search
+// fails.
+template <class S> Matrix<S> generalised_eigenvectors(Matrix<S> a, Matrix<S> b);
+
 // a = left * diag(values) * right, with the values falling and min(rows, cols) of them.
 template <class S> struct Singular {
     Matrix<S> left;
@@ -39,16 +52,7 @@ template <class S> Matrix<S> inverse(const Matrix<S> &a) {
     return solve(a, Matrix<S>::identity(a.rows()));
 }
 
-// m^(-1/2), for a positive definite m.
-template <class S> Matrix<S> inverse_sqrt(const Matrix<S> &m);
-
 // log |det a|, or minus infinity.
 template <class S> double log_abs_det(Matrix<S> a);
-
-// The unitary matrix (I - d/2)^-1 (I + d/2), which is exp(d) to second order, for d^H = -d.
-template <class S> Matrix<S> cayley(const Matrix<S> &d) {
-    const auto identity = Matrix<S>::identity(d.rows());
-    return solve(identity - 0.5 * d, identity + 0.5 * d);
-}
 
 } // namespace bss

@@ -1,11 +1,12 @@
 // A small dense row-major matrix, so that solvers read like their formulas.
 #pragma once
 
-#include "numerics/error.hpp"
+#include "numerics/products.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numeric>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -67,6 +68,10 @@ template <class S = double> class Matrix {
         return {reinterpret_cast<const double *>(data()), real_count()};
     }
 
+    // The same for the kernels, to which a complex entry is two columns.
+    Rows<double> real_rows() { return {reals().data(), rows_, cols_ * parts_of<S>}; }
+    Rows<const double> real_rows() const { return {reals().data(), rows_, cols_ * parts_of<S>}; }
+
     void reserve(Index capacity) { values_.reserve(capacity); }
 
     Matrix top(Index count) const { return Matrix(count, cols_, data()); }
@@ -115,12 +120,7 @@ template <class S> Matrix<S> scale_rows(const Vector &factors, const Matrix<S> &
 // The real part of the sum of conj(a) * b over all entries.
 template <class S> double dot(const Matrix<S> &a, const Matrix<S> &b) {
     const auto left = a.reals();
-    const auto right = b.reals();
-    double sum = 0;
-    for (std::size_t k = 0; k < left.size(); ++k) {
-        sum += left[k] * right[k];
-    }
-    return sum;
+    return std::transform_reduce(left.begin(), left.end(), b.reals().begin(), 0.0);
 }
 
 // The largest real or imaginary part in size.

@@ -34,27 +34,17 @@ template <class S> void pack(const Matrix<S> &m, double *packed) {
         m.rows(), [&](Index i, Index j) { return 0.5 * (m(i, j) + conjugate(m(j, i))); }, packed);
 }
 
-// Calls visit(i, j, entry) for each i <= j.
-template <class S, class Visit> void unpack_entries(Index n, const double *packed, Visit visit) {
-    constexpr double unscale = 1 / std::numbers::sqrt2;
-    for (Index j = 0; j < n; ++j) {
-        for (Index i = 0; i < j; ++i, packed += parts_of<S>) {
-            if constexpr (is_complex<S>) {
-                visit(i, j, unscale * Complex(packed[0], packed[1]));
-            } else {
-                visit(i, j, unscale * packed[0]);
-            }
-        }
-        visit(j, j, S(*packed++));
-    }
-}
-
 template <class S> Matrix<S> unpack(Index n, const double *packed) {
+    constexpr double unscale = 1 / std::numbers::sqrt2;
     Matrix<S> m(n, n);
-    unpack_entries<S>(n, packed, [&](Index i, Index j, S entry) {
-        m(i, j) = entry;
-        m(j, i) = conjugate(entry);
-    });
+    for (Index j = 0; j < n; ++j) {
+        const S *column = reinterpret_cast<const S *>(packed + packed_index<S>(0, j));
+        for (Index i = 0; i < j; ++i) {
+            m(i, j) = unscale * column[i];
+            m(j, i) = unscale * conjugate(column[i]);
+        }
+        m(j, j) = packed[packed_index<S>(j, j)];
+    }
     return m;
 }
 

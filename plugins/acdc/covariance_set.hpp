@@ -31,12 +31,8 @@ template <class S> class CovarianceSet {
 
     // Of the total. A direction that holds only rounding noise is not blown up.
     Matrix<S> whitening() const {
-        Spectrum<S> spectrum = eigen_hermitian(total_);
-        const double floor = rounding * spectrum.values.front();
-        for (double &value : spectrum.values) {
-            value = 1 / std::sqrt(std::max(value, floor));
-        }
-        return scale_rows(spectrum.values, spectrum.axes);
+        const Spectrum<S> spectrum = eigen_hermitian(total_);
+        return whitening_of(spectrum, rounding * spectrum.values.front());
     }
 
   private:

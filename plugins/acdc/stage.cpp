@@ -2,9 +2,10 @@
 #include "common/stage.hpp"
 #include "acdc/covariance_set.hpp"
 #include "acdc/start.hpp"
+#include "common/saddles.hpp"
 #include "common/set_prediction.hpp"
-#include "common/unit_rows.hpp"
 #include "numerics/linalg.hpp"
+#include "numerics/row_length.hpp"
 
 namespace bss {
 namespace {
@@ -22,15 +23,26 @@ template <class S> Matrix<S> diagonalizer_of(const DiagonalFit<S> &fit) {
 
 // Gives up once give_up(fit, sweeps done) is true.
 template <class S, class GiveUp>
-Solution<S> solve_set(Job &job, const Matrix<> &set, GiveUp give_up) {
+Solution<S> solve_set(Job &job, const AcdcSet &set, GiveUp give_up) {
     const AcdcLimits limits{job.real("tol"), job.integer("max_iter")};
     DiagonalFit<S> fit = best_start<S>(set, job.components());
-    AcdcOutcome outcome = acdc(set, fit, limits, [&](Index sweeps) {
-        job.progress(static_cast<double>(sweeps) / limits.max_sweeps);
-        return !give_up(fit, sweeps);
-    });
+    const auto descend = [&](DiagonalFit<S> &from) {
+        return acdc(set, from, limits, [&](Index sweeps) {
+            job.progress(static_cast<double>(sweeps) / limits.max_sweeps);
+            return !give_up(from, sweeps);
+        });
+    };
+    AcdcOutcome outcome = descend(fit);
+    // A start that is at rest already, but no exact fit, may be a saddle.
+    if (outcome.converged && outcome.sweeps == 1 && fit.cost > 1e-9 * set.energy()) {
+        DiagonalFit<S> nudged = fit_diagonals(set, fit.columns + nudge<S>(job.components()));
+        if (const AcdcOutcome second = descend(nudged); nudged.cost < (1 - 1e-6) * fit.cost) {
+            fit = std::move(nudged);
+            outcome = second;
+        }
+    }
     // Huge terms that cancel: columns are merging, towards a least cost that no A attains.
-    outcome.converged = outcome.converged && dot(fit.lambda, fit.lambda) <= 1e4 * dot(set, set);
+    outcome.converged = outcome.converged && dot(fit.lambda, fit.lambda) <= 1e4 * set.energy();
     return {diagonalizer_of(fit), outcome, fit.cost};
 }
 
@@ -42,7 +54,8 @@ template <class S> Solution<S> solve_white(Job &job, Rows<const double> given) {
     const double weight = job.real("covariance") * dot(set, set) / n;
     pack(std::sqrt(weight) * Matrix<S>::identity(n), set.row(given.count));
 
-    Solution<S> solution = solve_set<S>(job, set, [](const auto &, Index) { return false; });
+    Solution<S> solution =
+        solve_set<S>(job, {job, std::move(set)}, [](const auto &, Index) { return false; });
     solution.covariance_weight = weight;
     return solution;
 }
@@ -56,7 +69,7 @@ template <class S> Solution<S> solve_given(Job &job, Rows<const double> given) {
     const CovarianceSet<S> covariances(set, n);
     Index next_check = 10;
     bool gave_up = false;
-    Solution<S> plain = solve_set<S>(job, set, [&](const DiagonalFit<S> &fit, Index sweeps) {
+    Solution<S> plain = solve_set<S>(job, {job, set}, [&](const DiagonalFit<S> &fit, Index sweeps) {
         if (sweeps == next_check) {
             next_check *= 3;
             gave_up = covariances.needs_whitening(diagonalizer_of(fit));
@@ -79,7 +92,7 @@ template <class S> Solution<S> solve_given(Job &job, Rows<const double> given) {
 template <class S> void run(Job &job) {
     const Rows<const double> set = job.matrices();
     // Copies of the set, its model, and its products with the diagonals.
-    job.require_memory(sizeof(double) * 3.0 * (set.count + job.components()) * set.stride);
+    job.require_memory(sizeof(double) * 4.0 * (set.count + job.components()) * set.stride);
     const bool has_samples = job.state().covariance != nullptr;
     const Solution<S> found = has_samples ? solve_white<S>(job, set) : solve_given<S>(job, set);
     apply_diagonalizer(job, found.diagonalizer, found.covariance_weight);

@@ -6,6 +6,6 @@
 namespace bss {
 
 // The best of two orthogonal guesses and a few algebraic solutions, each exact if the set is.
-template <class S> DiagonalFit<S> best_start(const Matrix<> &set, Index n);
+template <class S> DiagonalFit<S> best_start(const AcdcSet &set, Index n);
 
 } // namespace bss

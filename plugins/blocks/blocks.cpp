@@ -1,4 +1,5 @@
 // Covariances of consecutive blocks, which separate sources whose power changes differently.
+#include "common/second_moments.hpp"
 #include "common/stage.hpp"
 #include "numerics/packing.hpp"
 
@@ -15,22 +16,21 @@ void add_columns(const Tile<double> &tile, Index begin, Index end, double *sums)
     const Index rows = tile.y.count;
     const Index from = begin / length_multiple * length_multiple;
     const Index length = round_up(end, length_multiple) - from;
-    const Rows<double> y = tile.y.shifted(from);
     sums[rows * rows] += std::reduce(tile.weights + begin, tile.weights + end);
-    if (tile.unweighted && length == end - begin) {
-        add_products(y, y, length, {sums, rows, rows}, Part::lower);
+    Tile<double> part = tile;
+    part.y = tile.y.shifted(from);
+    part.weights = tile.weights + from;
+    part.length = length;
+    if (length == end - begin) {
+        add_second_moments(part, part.weights, sums);
         return;
     }
 
     // Whole vectors reach past the block, so the columns outside it get no weight.
-    double *weights = tile.scratch[0];
+    double *weights = tile.scratch[rows];
     std::fill_n(weights, length, 0);
     std::copy(tile.weights + begin, tile.weights + end, weights + begin - from);
-    const Rows<double> weighted = tile.scratch.slice(1, rows);
-    for (Index i = 0; i < rows; ++i) {
-        multiply_elements(y[i], weights, length, weighted[i]);
-    }
-    add_products(weighted, y, length, {sums, rows, rows}, Part::lower);
+    add_second_moments(part, weights, sums);
 }
 
 template <class S> void run(Job &job) {
@@ -64,9 +64,7 @@ template <class S> void run(Job &job) {
     }
     const Rows<double> set = job.add_matrices(BSS_SET_BLOCKS, std::ssize(shares), shares.data());
     for (Index k = 0; k < set.count; ++k) {
-        const Matrix<> lower = sums.means(starts[k], rows, rows);
-        const auto products = Matrix<>::from(
-            rows, rows, [&](Index i, Index j) { return lower(std::max(i, j), std::min(i, j)); });
+        const Matrix<> products = sums.symmetric_means(starts[k], rows);
         // The block's covariance, with a weight in the set of its share over the mean share.
         pack(std::sqrt(set.count / shares[k]) * from_part_products<S>(products), set[k]);
     }

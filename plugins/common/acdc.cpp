@@ -1,11 +1,11 @@
 #include "common/acdc.hpp"
 
 #include "common/lbfgs.hpp"
-#include "common/unit_rows.hpp"
-#include "numerics/linalg.hpp"
+#include "common/quadratic_forms.hpp"
+#include "common/unitary.hpp"
+#include "numerics/row_length.hpp"
 
 #include <limits>
-#include <numeric>
 #include <utility>
 
 namespace bss {
@@ -38,9 +38,9 @@ template <class S, class Times> double climb_to_top_eigenvector(Matrix<S> &v, Ti
 // a_l^H, as in the fit.
 template <class S> class ColumnCost {
   public:
-    ColumnCost(const Matrix<> &set, const DiagonalFit<S> &fit)
+    ColumnCost(const AcdcSet &set, const DiagonalFit<S> &fit)
         : n_(fit.columns.rows()), a_(fit.columns), g_(times_adjoint(fit.lambda, fit.lambda)),
-          packed_q_(fit.lambda * set), negligible_(1e-12 * max_abs(g_)) {}
+          packed_q_(set.combinations(fit.lambda)), negligible_(1e-12 * max_abs(g_)) {}
 
     // The AC phase: each column in turn becomes the best one, given the others.
     Matrix<S> swept() const {
@@ -68,23 +68,20 @@ template <class S> class ColumnCost {
         return a;
     }
 
-    // Row l is 4 a_l^H (sum over m of G_lm a_m a_m^H - Q_l).
+    // For a relative step A^H <- (I + E) A^H. Row l of the plain gradient is
+    // 4 a_l^H (sum over m of G_lm a_m a_m^H - Q_l).
     Matrix<S> gradient() const {
         const Matrix<S> gram = times_adjoint(a_, a_);
-        Matrix<S> rows =
-            Matrix<S>::from(n_, n_, [&](Index l, Index m) { return g_(l, m) * gram(l, m); }) * a_;
-        for (Index l = 0; l < n_; ++l) {
-            const Matrix<S> image = Matrix<S>(1, n_, a_.row(l)) * unpack<S>(n_, packed_q_.row(l));
-            std::transform(rows.row(l), rows.row(l + 1), image.data(), rows.row(l), std::minus());
-        }
-        return 4.0 * std::move(rows);
+        const auto weighted =
+            Matrix<S>::from(n_, n_, [&](Index l, Index m) { return g_(l, m) * gram(l, m); });
+        return 4.0 *
+               (weighted * gram - times_adjoint(times_own_matrices(a_, packed_q_.real_rows()), a_));
     }
 
     // Applies the inverse of the Hessian that orthogonal columns would have: for each pair of them,
     // 4 [G_ll, G_lm; G_lm, G_mm]. A sweep crawls where that block is nearly singular.
-    Matrix<S> precondition(const Matrix<S> &gradient) const {
-        const Matrix<S> slopes = times_adjoint(gradient, a_);
-        const auto move = [&](Index l, Index m) -> S {
+    Matrix<S> precondition(const Matrix<S> &slopes) const {
+        return Matrix<S>::from(n_, n_, [&](Index l, Index m) -> S {
             const double own = g_(l, l) + negligible_;
             const double other = g_(m, m) + negligible_;
             const double determinant = own * other - square(g_(l, m));
@@ -92,8 +89,7 @@ template <class S> class ColumnCost {
                 return 0;
             }
             return (other * slopes(l, m) - g_(l, m) * conjugate(slopes(m, l))) / (4 * determinant);
-        };
-        return Matrix<S>::from(n_, n_, move) * a_;
+        });
     }
 
   private:
@@ -107,10 +103,15 @@ template <class S> class ColumnCost {
 // Two kinds of move, each taken only if the cost falls.
 template <class S> class Descent {
   public:
-    Descent(const Matrix<> &set, DiagonalFit<S> &fit)
+    Descent(const AcdcSet &set, DiagonalFit<S> &fit)
         : set_(set), fit_(fit), cost_(set, fit), gradient_(cost_.gradient()) {}
 
-    void sweep() { move_to(cost_.swept()); }
+    void sweep() {
+        const Matrix<S> swept = cost_.swept();
+        const Matrix<S> change =
+            adjoint(solve(adjoint(fit_.columns), adjoint(swept - fit_.columns)));
+        move_to(swept, change);
+    }
 
     // An L-BFGS step, from the curvature that moves of both kinds have met.
     void extrapolate() {
@@ -119,7 +120,10 @@ template <class S> class Descent {
             gradient_, [&](const Matrix<S> &slope) { return cost_.precondition(slope); });
         step *= longest / std::max(longest, max_abs(step));
         for (const double fraction : {1.0, 0.25, 0.0625}) {
-            if (move_to(fit_.columns + fraction * step)) {
+            // A true rotation, since the cost of losing orthogonality can dwarf all else.
+            const Matrix<S> turn = (fraction / 2) * (step - adjoint(step));
+            const Matrix<S> stretch = Matrix<S>::identity(step.rows()) + fraction * step - turn;
+            if (move_to(rotation_by(turn) * stretch * fit_.columns, fraction * step)) {
                 return;
             }
         }
@@ -127,12 +131,11 @@ template <class S> class Descent {
     }
 
   private:
-    bool move_to(const Matrix<S> &columns) {
+    bool move_to(const Matrix<S> &columns, Matrix<S> step) {
         DiagonalFit<S> candidate = fit_diagonals(set_, columns);
         if (!(candidate.cost < fit_.cost)) {
             return false;
         }
-        Matrix<S> step = candidate.columns - fit_.columns;
         fit_ = std::move(candidate);
         cost_ = ColumnCost<S>(set_, fit_);
         const Matrix<S> before = std::exchange(gradient_, cost_.gradient());
@@ -140,16 +143,42 @@ template <class S> class Descent {
         return true;
     }
 
-    const Matrix<> &set_;
+    const AcdcSet &set_;
     DiagonalFit<S> &fit_;
     ColumnCost<S> cost_;
     Matrix<S> gradient_;
     Lbfgs<S> memory_{16};
 };
 
+// a * b, in bands of rows that are each worth a thread's while.
+Matrix<> threaded_product(Job &job, const Matrix<> &a, const Matrix<> &b) {
+    Matrix<> c(a.rows(), b.cols());
+    const Index band =
+        std::max(ceil_div(200'000, b.size()), std::min<Index>(ceil_div(a.rows(), 2), 36));
+    job.parallel(ceil_div(a.rows(), band), [&](Index task) {
+        const Index first = task * band;
+        const Index rows = std::min(band, a.rows() - first);
+        multiply(a.real_rows().slice(first, rows), b.real_rows(), b.cols(),
+                 c.real_rows().slice(first, rows));
+    });
+    return c;
+}
+
 } // namespace
 
-template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> columns) {
+AcdcSet::AcdcSet(Job &job, Matrix<> matrices)
+    : job_(job), matrices_(std::move(matrices)), transposed_(adjoint(matrices_)),
+      energy_(dot(matrices_, matrices_)) {}
+
+Matrix<> AcdcSet::dots(const Matrix<> &packed) const {
+    return threaded_product(job_, packed, transposed_);
+}
+
+Matrix<> AcdcSet::combinations(const Matrix<> &coefficients) const {
+    return threaded_product(job_, coefficients, matrices_);
+}
+
+template <class S> DiagonalFit<S> fit_diagonals(const AcdcSet &set, Matrix<S> columns) {
     const Index n = columns.rows();
     columns = with_unit_rows(std::move(columns));
     const Matrix<S> gram = times_adjoint(columns, columns);
@@ -158,23 +187,20 @@ template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> c
         return {std::move(columns), {}, std::numeric_limits<double>::infinity()};
     }
     const Matrix<> terms = outer_products(columns);
-    const Matrix<> d = times_adjoint(terms, set);
+    const Matrix<> d = set.dots(terms);
     Matrix<> lambda = solve(h, d);
 
-    const double *begin = set.data();
-    const double *end = begin + set.size();
-    double cost = std::transform_reduce(begin, end, begin, 0.0) + dot(lambda, h * lambda - 2.0 * d);
+    double cost = set.energy() + dot(lambda, h * lambda - 2.0 * d);
     if (cost < 1e-5 * dot(lambda, lambda)) {
         // Too much has cancelled, so it takes the residual itself.
-        const Matrix<> model = adjoint(lambda) * terms;
-        cost = std::transform_reduce(begin, end, model.data(), 0.0, std::plus(),
-                                     [](double given, double fit) { return square(given - fit); });
+        const Matrix<> residual = adjoint(lambda) * terms - set.matrices();
+        cost = dot(residual, residual);
     }
     return {std::move(columns), std::move(lambda), cost};
 }
 
 template <class S>
-AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
+AcdcOutcome acdc(const AcdcSet &set, DiagonalFit<S> &fit, AcdcLimits limits,
                  const std::function<bool(Index)> &proceed) {
     Descent<S> descent(set, fit);
     for (Index sweep = 1; sweep <= limits.max_sweeps; ++sweep) {
@@ -183,6 +209,7 @@ AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
         }
         const Matrix<S> before = fit.columns;
         descent.sweep();
+
         descent.extrapolate();
         if (max_abs(fit.columns - before) <= limits.tolerance) {
             return {sweep, true};
@@ -191,11 +218,11 @@ AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
     return {limits.max_sweeps, false};
 }
 
-template DiagonalFit<double> fit_diagonals(const Matrix<> &, Matrix<double>);
-template DiagonalFit<Complex> fit_diagonals(const Matrix<> &, Matrix<Complex>);
-template AcdcOutcome acdc(const Matrix<> &, DiagonalFit<double> &, AcdcLimits,
+template DiagonalFit<double> fit_diagonals(const AcdcSet &, Matrix<double>);
+template DiagonalFit<Complex> fit_diagonals(const AcdcSet &, Matrix<Complex>);
+template AcdcOutcome acdc(const AcdcSet &, DiagonalFit<double> &, AcdcLimits,
                           const std::function<bool(Index)> &);
-template AcdcOutcome acdc(const Matrix<> &, DiagonalFit<Complex> &, AcdcLimits,
+template AcdcOutcome acdc(const AcdcSet &, DiagonalFit<Complex> &, AcdcLimits,
                           const std::function<bool(Index)> &);
 
 } // namespace bss

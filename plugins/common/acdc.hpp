@@ -1,12 +1,33 @@
 // AC-DC minimises the sum over a set of |M_k - A diag(lambda_k) A^H|^2, in turn over the columns of
-// A and over the diagonals. A set has one packed matrix to a row, times the root of its weight.
+// A and over the diagonals.
 #pragma once
 
-#include "numerics/matrix.hpp"
+#include "common/job.hpp"
 
 #include <functional>
 
 namespace bss {
+
+// The matrices M_k, and the two products with them that take most of the time.
+class AcdcSet {
+  public:
+    // One packed matrix to a row, times the root of its weight.
+    AcdcSet(Job &job, Matrix<> matrices);
+
+    const Matrix<> &matrices() const { return matrices_; }
+    double energy() const { return energy_; } // the sum of squares
+
+    // (l, k): the dot product of row l with M_k.
+    Matrix<> dots(const Matrix<> &packed) const;
+    // Row l is the sum of coefficients(l, k) M_k.
+    Matrix<> combinations(const Matrix<> &coefficients) const;
+
+  private:
+    Job &job_;
+    Matrix<> matrices_;
+    Matrix<> transposed_;
+    double energy_;
+};
 
 template <class S> struct DiagonalFit {
     Matrix<S> columns; // A^H, with rows of unit length
@@ -15,7 +36,7 @@ template <class S> struct DiagonalFit {
 };
 
 // The DC phase: the best diagonals for these columns, whose lengths do not matter.
-template <class S> DiagonalFit<S> fit_diagonals(const Matrix<> &set, Matrix<S> columns);
+template <class S> DiagonalFit<S> fit_diagonals(const AcdcSet &set, Matrix<S> columns);
 
 struct AcdcLimits {
     double tolerance;
@@ -29,7 +50,7 @@ struct AcdcOutcome {
 
 // Improves the fit, whose cost never rises. It stops early if proceed(sweeps done) is false.
 template <class S>
-AcdcOutcome acdc(const Matrix<> &set, DiagonalFit<S> &fit, AcdcLimits limits,
+AcdcOutcome acdc(const AcdcSet &set, DiagonalFit<S> &fit, AcdcLimits limits,
                  const std::function<bool(Index)> &proceed = {});
 
 } // namespace bss

@@ -3,6 +3,7 @@
 // A fourth moment is the product of two pairs. Real moments with i <= j <= k <= l pair (i, j),
 // ordered by j, with (k, l), ordered by k: a staircase that covers a sixth of all products of
 // pairs. Complex moments pair the packed entries of y y^H with each other, which makes a triangle.
+// A third of it, where one pair's indices all lie below the other's, follows from the rest.
 #pragma once
 
 #include "numerics/matrix.hpp"
@@ -26,8 +27,12 @@ class FourthMoments {
 
     // Adds the moments of some columns, a multiple of 16, to the sums. Null weights are ones. It
     // neither allocates nor locks.
-    void add(Rows<const double> y, const double *weights, Index length, Rows<double> scratch,
-             double *sums) const;
+    template <class Real>
+    void add(Rows<Real> y, const std::type_identity_t<Real> *weights, Index length,
+             Rows<Real> scratch, double *sums) const;
+
+    // For complex signals: fills in the sums that `add` leaves out.
+    void complete(double *sums) const;
 
     // For real signals: which sum is that of y_i y_j y_k y_l, with the indices in any order.
     Index index(Index i, Index j, Index k, Index l) const {
@@ -51,7 +56,9 @@ class FourthMoments {
   private:
     // A few rows of the staircase, all as wide as the widest.
     struct Band {
-        Index first_row, rows, width;
+        Index first_row, rows;
+        Index begin, width; // the columns before `begin` are not summed
+        Index start;        // among the sums
     };
 
     Index n_;

@@ -40,6 +40,11 @@ struct Sums {
     Matrix<> means(Index at, Index rows, Index cols) const {
         return (1 / weight) * Matrix<>(rows, cols, totals.data() + at);
     }
+    // Of a square of which the lower triangle was summed.
+    Matrix<> symmetric_means(Index at, Index n) const {
+        return Matrix<>::from(
+            n, n, [&](Index i, Index j) { return mean(at + std::max(i, j) * n + std::min(i, j)); });
+    }
 };
 
 class Job {

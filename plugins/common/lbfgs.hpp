@@ -42,6 +42,19 @@ template <class S = double> class Lbfgs {
         return -1.0 * std::move(ascent);
     }
 
+    // The same, with the preconditioner scaled to the curvature that the last step met. Recordings
+    // have long shallow valleys, along which formulas for independent sources overrate it.
+    template <class Precondition>
+    Matrix<S> scaled_direction(const Matrix<S> &gradient, Precondition precondition) const {
+        double scale = 1;
+        if (!pairs_.empty()) {
+            const Pair &last = pairs_.back();
+            scale =
+                std::clamp(last.curvature / dot(last.change, precondition(last.change)), 0.5, 4.0);
+        }
+        return direction(gradient, [&](const Matrix<S> &m) { return scale * precondition(m); });
+    }
+
   private:
     struct Pair {
         Matrix<S> step;

@@ -32,6 +32,18 @@ template <class Suspicion> Pairs disjoint_pairs(Index n, Suspicion suspicion) {
     return pairs;
 }
 
+// Small fixed entries with no pattern, to move a start off a saddle that symmetric data put it on.
+template <class S> Matrix<S> nudge(Index n) {
+    return Matrix<S>::from(n, n, [n](Index i, Index j) {
+        const double angle = square(static_cast<double>(i * n + j));
+        if constexpr (is_complex<S>) {
+            return std::polar(0.01, angle);
+        } else {
+            return 0.01 * std::sin(angle);
+        }
+    });
+}
+
 // Turns rows i and j by 45 degrees, after giving row j a phase.
 template <class S> void turn(Matrix<S> &b, Index i, Index j, S phase = 1) {
     for (Index k = 0; k < b.cols(); ++k) {

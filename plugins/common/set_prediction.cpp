@@ -1,7 +1,7 @@
 #include "common/set_prediction.hpp"
 
 #include "common/autocorrelation.hpp"
-#include "common/unit_rows.hpp"
+#include "common/quadratic_forms.hpp"
 #include "numerics/linalg.hpp"
 
 #include <numbers>

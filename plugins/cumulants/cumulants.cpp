@@ -2,6 +2,7 @@
 //   Q(B) = E[(y^H B y) y y^H] - tr(B) I - B - R B^T conj(R),   with R = E[y y^T].
 // R is I for real outputs, and 0 for circular ones.
 #include "common/fourth_moments.hpp"
+#include "common/second_moments.hpp"
 #include "common/stage.hpp"
 #include "numerics/packing.hpp"
 
@@ -50,47 +51,65 @@ template <class S> void require_room(const Job &job) {
     }
 }
 
-// E[y y^T], from the products of the real and imaginary parts.
-template <class S> Matrix<S> pseudo_covariance(const Sums &sums, Index at, Index n) {
-    if constexpr (is_complex<S>) {
-        const Matrix<> parts = sums.means(at, 2 * n, 2 * n);
-        return Matrix<S>::from(n, n, [&](Index i, Index j) {
-            return Complex(parts(i, j) - parts(n + i, n + j), parts(i, n + j) + parts(n + i, j));
-        });
-    } else {
-        return Matrix<S>::identity(n);
+// The fourth moments and then, for complex outputs, the products of their parts.
+template <class Real> Sums sum_moments(Job &job, const FourthMoments &moments) {
+    const Index part_rows = job.state().is_complex != 0 ? 2 * job.components() : 0;
+    const Pass pass{.sums = moments.size() + part_rows * part_rows,
+                    .scratch_rows = std::max(moments.scratch_rows(), part_rows),
+                    .cost = static_cast<double>(moments.size())};
+    return job.pass<Real>(pass, [&](const Tile<Real> &tile, double *totals) {
+        moments.add(tile.y, tile.unweighted ? nullptr : tile.weights, tile.length, tile.scratch,
+                    totals);
+        if (part_rows > 0) {
+            add_second_moments(tile, tile.weights, totals + moments.size());
+        }
+    });
+}
+
+// Real cumulants stay exact by default, since they are compared with other programs' to many
+// digits. Complex ones take eight times the work.
+bool wants_floats(const Job &job, const FourthMoments &moments) {
+    const double work =
+        static_cast<double>(moments.size()) * static_cast<double>(job.state().samples);
+    return job.word("precision") == "auto" ? job.state().is_complex != 0 && work > 1e8
+                                           : job.word("precision") == "single";
+}
+
+Sums measure(Job &job, const FourthMoments &moments) {
+    if (wants_floats(job, moments)) {
+        Sums sums = sum_moments<float>(job, moments);
+        // One huge spike can make rounding errors that rival the statistical ones.
+        const double rounding =
+            std::numeric_limits<float>::epsilon() * std::ranges::max(sums.totals) / sums.weight;
+        if (job.agree(rounding * std::sqrt(job.state().effective_samples) < 0.03)) {
+            return sums;
+        }
     }
+    return sum_moments<double>(job, moments);
 }
 
 template <class S> void cumulants(Job &job) {
     require_room<S>(job);
     const Index n = job.components();
     const FourthMoments moments(n, is_complex<S>);
-    const Index part_rows = is_complex<S> ? 2 * n : 0;
-    const Pass pass{.sums = moments.size() + part_rows * part_rows,
-                    .scratch_rows = std::max(moments.scratch_rows(), part_rows),
-                    .cost = static_cast<double>(moments.size())};
-    const Sums sums = job.pass(pass, [&](const Tile<double> &tile, double *totals) {
-        moments.add(tile.y, tile.unweighted ? nullptr : tile.weights, tile.length, tile.scratch,
-                    totals);
-        if constexpr (is_complex<S>) {
-            for (Index r = 0; r < part_rows; ++r) {
-                multiply_elements(tile.y[r], tile.weights, tile.length, tile.scratch[r]);
-            }
-            add_products(tile.scratch.slice(0, part_rows), tile.y, tile.length,
-                         {totals + moments.size(), part_rows, part_rows});
-        }
-    });
+    Sums sums = measure(job, moments);
 
-    const Matrix<S> r = pseudo_covariance<S>(sums, moments.size(), n);
+    Matrix<S> r = Matrix<S>::identity(n);
+    if constexpr (is_complex<S>) {
+        moments.complete(sums.totals.data());
+        r = pseudo_covariance_of(sums.symmetric_means(moments.size(), 2 * n));
+    }
     const std::vector<BasisMatrix<S>> basis = packed_basis<S>(n);
     const Index count = std::ssize(basis);
     const Rows<double> set = job.add_matrices(BSS_SET_CUMULANTS, count);
     const auto fill_matrix = [&](Index k) {
         const auto [p, q, beta] = basis[k];
-        const auto gaussian_part = [&, p = p, q = q, beta = beta](Index i, Index j) {
-            return (p == q && i == j ? 1.0 : 0.0) + beta * r(i, q) * conjugate(r(p, j)) +
-                   conjugate(beta) * r(i, p) * conjugate(r(q, j));
+        const double on_diagonal = p == q ? 1 : 0;
+        const S *row_p = r.row(p);
+        const S *row_q = r.row(q);
+        const auto gaussian_part = [=, beta = beta](Index i, Index j) {
+            return (i == j ? on_diagonal : 0) + row_q[i] * (beta * conjugate(row_p[j])) +
+                   row_p[i] * conjugate(beta * row_q[j]);
         };
         pack_entries<S>(n, gaussian_part, set[k]);
         set[k][k] += 1;
@@ -109,12 +128,19 @@ template <class S> void cumulants(Job &job) {
     });
 }
 
+constexpr std::array options{
+    word_option("precision", "auto", "auto single double",
+                "of the products, which are summed in double; single is twice as fast, and auto "
+                "takes it for large complex problems"),
+};
+
 const Stage stage({
     .name = "cumulants",
     .help = "Adds the fourth-order cumulant matrices to the set; its cost grows as n^4",
     .needs = BSS_WHITE,
     .provides = BSS_MATRICES,
     .preserves = BSS_WHITE | BSS_SEPARATED,
+    .options = options,
     .run = cumulants<double>,
     .run_complex = cumulants<Complex>,
 });

@@ -1,5 +1,6 @@
 #include "iterative/contrast.hpp"
 
+#include "common/second_moments.hpp"
 #include "common/significance.hpp"
 #include "common/subsample.hpp"
 #include "numerics/linalg.hpp"
@@ -23,33 +24,31 @@ template <class S> std::vector<S> phases() {
 
 } // namespace
 
-std::vector<bool> non_gaussian(const std::vector<Strength> &strengths, double samples) {
-    Vector information(strengths.size());
-    for (std::size_t i = 0; i < strengths.size(); ++i) {
+Vector interference_by_pairs(const std::vector<Strength> &strengths, double samples,
+                             const std::function<double(Index, Index)> &pair) {
+    const Index n = std::ssize(strengths);
+    Vector information(n);
+    for (Index i = 0; i < n; ++i) {
         information[i] = square(strengths[i].tau) / strengths[i].gamma;
     }
-    return beyond_chance(information, samples);
-}
-
-Vector predict_interference(std::vector<Strength> strengths, double samples) {
-    const Index n = std::ssize(strengths);
-    const std::vector<bool> real = non_gaussian(strengths, samples);
-    for (Index i = 0; i < n; ++i) {
-        strengths[i].tau = real[i] ? std::abs(strengths[i].tau) : 0;
-    }
+    const std::vector<bool> real = beyond_chance(information, samples);
     Vector interference(n);
     for (Index i = 0; i < n; ++i) {
-        const Strength &own = strengths[i];
         for (Index j = 0; j < n; ++j) {
-            const Strength &other = strengths[j];
-            if (j != i) {
-                interference[i] += (own.gamma + other.gamma + square(other.tau)) /
-                                   (samples * square(own.tau + other.tau));
-            }
+            interference[i] += j == i ? 0 : real[i] || real[j] ? pair(i, j) / samples : 1;
         }
-        interference[i] = std::min(1.0, interference[i]);
+        interference[i] = std::clamp(interference[i], 0.0, 1.0);
     }
     return interference;
+}
+
+Vector predict_interference(const std::vector<Strength> &strengths, double samples) {
+    return interference_by_pairs(strengths, samples, [&](Index i, Index j) {
+        const Strength &own = strengths[i];
+        const Strength &other = strengths[j];
+        return (own.gamma + other.gamma + square(other.tau)) /
+               square(std::abs(own.tau) + std::abs(other.tau));
+    });
 }
 
 template <class S>
@@ -58,22 +57,15 @@ ContrastProbe<S>::ContrastProbe(Job &job, Contrast contrast, Index stride)
     if (stride == 1 && !is_complex<S>) {
         return;
     }
-    const Index n = job.components();
-    const Index rows = n * parts_of<S>;
-    const auto kernel = [rows](const Tile<float> &tile, double *sums) {
-        for (Index i = 0; i < rows; ++i) {
-            multiply_elements(tile.y[i], tile.weights, tile.length, tile.scratch[i]);
-        }
-        add_products(tile.scratch, tile.y, tile.length, {sums, rows, rows}, Part::lower);
+    const Index rows = job.components() * parts_of<S>;
+    const auto kernel = [](const Tile<float> &tile, double *sums) {
+        add_second_moments(tile, tile.weights, sums);
     };
-    const Matrix<> lower = job.pass<float>(pass(rows * rows, rows), kernel).means(0, rows, rows);
-    const auto products = [&](Index i, Index j) { return lower(std::max(i, j), std::min(i, j)); };
-    covariance_ = from_part_products<S>(Matrix<>::from(rows, rows, products));
+    const Matrix<> products =
+        job.pass<float>(pass(rows * rows, rows), kernel).symmetric_means(0, rows);
+    covariance_ = from_part_products<S>(products);
     if constexpr (is_complex<S>) {
-        pseudo_covariance_ = Matrix<S>::from(n, n, [&](Index i, Index j) {
-            return Complex(products(i, j) - products(n + i, n + j),
-                           products(n + i, j) + products(i, n + j));
-        });
+        pseudo_covariance_ = pseudo_covariance_of(products);
     }
 }
 

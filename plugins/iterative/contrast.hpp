@@ -5,6 +5,8 @@
 #include "common/saddles.hpp"
 #include "iterative/nonlinearity.hpp"
 
+#include <functional>
+
 namespace bss {
 
 // The terms of the asymptotic error, for one output.
@@ -14,11 +16,13 @@ struct Strength {
     double gamma = 1; // the variance of the part of g that is not linear in y
 };
 
-// Which outputs have more contrast than chance would give them.
-std::vector<bool> non_gaussian(const std::vector<Strength> &strengths, double samples);
+// Adds up pair(i, j), the power of source j in output i times the sample count. Two outputs that
+// have no more contrast than chance would give them cannot be separated.
+Vector interference_by_pairs(const std::vector<Strength> &strengths, double samples,
+                             const std::function<double(Index, Index)> &pair);
 
 // Each output's interference, when every pair is rotated to balance its two contrasts.
-Vector predict_interference(std::vector<Strength> strengths, double samples);
+Vector predict_interference(const std::vector<Strength> &strengths, double samples);
 
 template <class S> struct Response {
     Matrix<S> update; // FastICA's next outputs, before they are decorrelated, in terms of these

@@ -1,16 +1,16 @@
 // Symmetric FastICA (Hyvarinen, 1999), in Novey and Adali's form for non-circular complex sources.
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
+#include "common/unitary.hpp"
 #include "iterative/fixed_point.hpp"
 #include "iterative/fobi.hpp"
-#include "numerics/linalg.hpp"
 
 namespace bss {
 namespace {
 
 constexpr Index most_escapes = 3;
 constexpr Index restarts = 2;
-constexpr double momentum = 0.7;
+constexpr double momentum = 0.6;
 constexpr double doubtful = 0.02; // as a predicted interference
 
 // How far the search takes a row.
@@ -141,7 +141,7 @@ template <class S> class FastIca {
         for (Index steps = 0; at_.iterations < max_iter_; ++steps) {
             const Matrix<S> rotation = at_.step(probe, rows, false);
             if (!job_.agree(std::ranges::max(at_.changes) < tolerance)) {
-                if (own_start_ && steps >= 2) {
+                if (own_start_ && steps >= 2 && !at_.break_cycle(rotation, rows)) {
                     coast(drift, rotation);
                 }
             } else if (escapes++ == most_escapes ||
@@ -158,8 +158,9 @@ template <class S> class FastIca {
         const Matrix<S> turn = 0.5 * (rotation - adjoint(rotation));
         const double agreement = dot(turn, drift);
         const bool swings = agreement < -0.5 * dot(turn, turn);
-        drift *= agreement > 0 && max_abs(drift) < 0.3 ? momentum : 0;
-        at_.b = cayley(swings ? -0.5 * turn : drift) * at_.b;
+        const bool is_steady = max_abs(drift) < 0.3 && dot(drift, drift) < 25 * dot(turn, turn);
+        drift *= agreement > 0 && is_steady ? momentum : 0;
+        at_.b = rotation_by(swings ? -0.5 * turn : drift) * at_.b;
         drift += turn;
     }
 

@@ -1,23 +1,12 @@
 #include "iterative/fixed_point.hpp"
 
-#include "numerics/linalg.hpp"
+#include "common/unitary.hpp"
+#include "numerics/row_length.hpp"
 
 #include <numeric>
 
 namespace bss {
 namespace {
-
-template <class S> Matrix<S> nearest_unitary(const Matrix<S> &m) {
-    Spectrum<S> spectrum = eigen_hermitian(times_adjoint(m, m));
-    if (!(spectrum.values.back() > 1e-9 * spectrum.values.front())) {
-        const Singular<S> parts = singular_values(m);
-        return parts.left * parts.right;
-    }
-    for (double &value : spectrum.values) {
-        value = 1 / std::sqrt(value);
-    }
-    return adjoint(spectrum.axes) * scale_rows(spectrum.values, spectrum.axes * m);
-}
 
 template <class S> Matrix<S> pick_rows(const Matrix<S> &m, const RowList &rows) {
     return Matrix<S>::from(std::ssize(rows), m.cols(),
@@ -61,6 +50,30 @@ Matrix<S> FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows
     }
     ++iterations;
     return rotation;
+}
+
+template <class S> bool FixedPoint<S>::break_cycle(const Matrix<S> &step, const RowList &rows) {
+    const Index count = step.rows();
+    const auto identity = Matrix<S>::identity(count);
+    const Matrix<S> projection =
+        0.5 * identity - 0.25 * (step + adjoint(step)); // v^H v, for a reflection in v
+    Index nearest = 0;
+    double trace = 0;
+    for (Index k = 0; k < count; ++k) {
+        trace += std::real(projection(k, k));
+        nearest =
+            std::real(projection(k, k)) > std::real(projection(nearest, nearest)) ? k : nearest;
+    }
+    if (trace > 1.2 || dot(projection, projection) < 0.99) {
+        return false;
+    }
+    // The reflection in v + e takes that row to -v.
+    Matrix<S> mirror = with_unit_rows(pick_rows(projection, {nearest}) * projection);
+    mirror(0, nearest) += 1;
+    mirror = with_unit_rows(std::move(mirror));
+    const Matrix<S> picked = pick_rows(b, rows);
+    put_rows(picked - 2.0 * (adjoint(mirror) * (mirror * picked)), rows, b);
+    return true;
 }
 
 template <class S>

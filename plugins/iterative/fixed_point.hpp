@@ -15,6 +15,10 @@ template <class S> class FixedPoint {
     // mostly noise turn only part of the way. Returns the rotation.
     Matrix<S> step(const ContrastProbe<S> &probe, const RowList &rows, bool damped);
 
+    // A flat source that is spread over spiky rows, or the reverse, makes each step a reflection in
+    // its direction, which the next undoes. If this step was one, gives that direction a row.
+    bool break_cycle(const Matrix<S> &step, const RowList &rows);
+
     // Turns the pairs among these rows that rest at a saddle, and returns their rows.
     RowList escape_saddles(const ContrastProbe<S> &probe, const RowList &rows);
 

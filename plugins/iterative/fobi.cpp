@@ -1,5 +1,6 @@
 #include "iterative/fobi.hpp"
 
+#include "common/second_moments.hpp"
 #include "common/subsample.hpp"
 #include "iterative/nonlinearity.hpp"
 #include "numerics/linalg.hpp"
@@ -18,11 +19,7 @@ template <class S> Matrix<S> starting_rotation(Job &job) {
         // Taking the mean off |y|^2 only shifts the eigenvalues, and removes most of the noise.
         float *factors = tile.scratch[rows];
         take_excess_powers(tile.y, static_cast<float>(n), tile.weights, tile.length, factors);
-        for (Index i = 0; i < rows; ++i) {
-            multiply_elements(tile.y[i], factors, tile.length, tile.scratch[i]);
-        }
-        add_products(tile.scratch.slice(0, rows), tile.y, tile.length, {sums, rows, rows},
-                     Part::lower);
+        add_second_moments(tile, factors, sums);
     };
     const Sums sums = job.pass<float>({.sums = rows * rows,
                                        .flags = BSS_PASS_REVISIT,
@@ -30,10 +27,7 @@ template <class S> Matrix<S> starting_rotation(Job &job) {
                                        .subsample = stride,
                                        .cost = static_cast<double>(rows * (rows + 8)) / 2},
                                       kernel);
-    const auto products = Matrix<>::from(rows, rows, [&](Index i, Index j) {
-        return sums.mean(std::max(i, j) * rows + std::min(i, j));
-    });
-    return eigen_hermitian(from_part_products<S>(products)).axes;
+    return eigen_hermitian(from_part_products<S>(sums.symmetric_means(0, rows))).axes;
 }
 
 template Matrix<> starting_rotation(Job &);

@@ -1,6 +1,7 @@
 #include "iterative/nonlinearity.hpp"
 
 #include <array>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "iterative/nonlinearity.cpp"
@@ -22,9 +23,30 @@ template <class D> HWY_INLINE double total(D d, hn::Vec<D> v) {
     return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
-// exp(-x), kept clear of the subnormal numbers, which are slow.
-template <class D> HWY_INLINE hn::Vec<D> decay(D d, hn::Vec<D> x) {
-    return hn::Exp(d, hn::Neg(hn::Min(x, hn::Set(d, 40))));
+// exp(-rate x) for x >= 0, kept clear of the subnormal numbers, which are slow.
+template <class D> HWY_INLINE hn::Vec<D> decay(D d, double rate, hn::Vec<D> x) {
+    using Real = hn::TFromD<D>;
+    const auto constant = [d](double value)
+                              HWY_ATTR { return hn::Set(d, static_cast<Real>(value)); };
+    x = hn::Min(x, constant(40 / rate));
+    if constexpr (std::is_same_v<Real, double>) {
+        return hn::Exp(d, hn::Mul(x, constant(-rate)));
+    } else {
+        // Half the work of a general exponential: 2^(whole + part), where adding `shift` rounds to
+        // a whole number in the low bits, and a minimax polynomial gives 2^part within 1e-7.
+        const auto shift = constant(3 << 22);
+        const auto slope = constant(-rate * std::numbers::log2e);
+        const auto whole = hn::MulAdd(x, slope, shift);
+        const auto part = hn::MulAdd(x, slope, hn::Sub(shift, whole));
+        auto power = constant(0.00132647333);
+        for (const double coefficient :
+             {0.00967151264, 0.0555073372, 0.240222421, 0.693146978, 1.0}) {
+            power = hn::MulAdd(power, part, constant(coefficient));
+        }
+        const hn::RebindToUnsigned<D> bits;
+        return hn::BitCast(
+            d, hn::Add(hn::BitCast(bits, power), hn::ShiftLeft<23>(hn::BitCast(bits, whole))));
+    }
 }
 
 // Sets ratio = g(y) / y and slope = g'(y), both functions of u = y^2.
@@ -49,7 +71,7 @@ template <Contrast contrast> HWY_INLINE void evaluate(Pack u, Pack &ratio, Pack 
             ratio = hn::IfThenElse(hn::Eq(u, v), ratio, hn::Div(constant(1), hn::Sqrt(u)));
         }
     } else if constexpr (contrast == Contrast::exp) {
-        ratio = decay(d, hn::Mul(u, constant(0.5F)));
+        ratio = decay(d, 0.5, u);
         slope = hn::NegMulAdd(u, ratio, ratio);
     } else {
         ratio = u;
@@ -124,52 +146,52 @@ void complex_contrast_row(Contrast contrast, const float *y, const float *weight
     rows[static_cast<int>(contrast)](y, weights, length, imag, g, sums);
 }
 
-template <class Real>
-void log_cosh_row(const Real *y, const Real *weights, bool unweighted, Index length, Real *tanh,
-                  Real *slope, double *sums) {
+template <bool Unweighted, class Real>
+void log_cosh_row(const Real *y, const Real *weights, Index length, Real *tanh, Real *slope,
+                  double *sums) {
     const hn::CappedTag<Real, 16> d;
+    const Index lanes = hn::Lanes(d);
     const auto one = hn::Set(d, 1);
     auto losses = hn::Zero(d);
-    auto product = one;
-    Index factors = 0;
     auto slopes = hn::Zero(d);
-    for (Index t = 0; t < length; t += hn::Lanes(d)) {
-        const auto value = hn::LoadU(d, y + t);
-        const auto weight = hn::LoadU(d, weights + t);
-        const auto size = hn::Abs(value);
-        const auto tail = decay(d, hn::Add(size, size));
-        const auto plain =
-            hn::CopySignToAbs(hn::Div(hn::Sub(one, tail), hn::Add(one, tail)), value);
-        const auto weighted = hn::Mul(plain, weight);
-        const auto weighted_slope = hn::NegMulAdd(weighted, plain, weight);
-        hn::StoreU(weighted, d, tanh + t);
-        hn::StoreU(weighted_slope, d, slope + t);
-        slopes = hn::Add(slopes, weighted_slope);
-        losses = hn::MulAdd(weight, size, losses);
-        if (!unweighted) {
-            losses = hn::MulAdd(weight, hn::Log(d, hn::Add(one, tail)), losses);
-            continue;
+    // With weights of 0 and 1, one logarithm does for many factors, each at most 2.
+    constexpr Index most_factors = 64;
+    for (Index start = 0; start < length; start += most_factors * lanes) {
+        auto product = one;
+        for (Index t = start; t < std::min(length, start + most_factors * lanes); t += lanes) {
+            const auto value = hn::LoadU(d, y + t);
+            const auto weight = hn::LoadU(d, weights + t);
+            const auto size = hn::Abs(value);
+            const auto tail = decay(d, 2, size);
+            const auto plain =
+                hn::CopySignToAbs(hn::Div(hn::Sub(one, tail), hn::Add(one, tail)), value);
+            const auto weighted = hn::Mul(plain, weight);
+            const auto weighted_slope = hn::NegMulAdd(weighted, plain, weight);
+            hn::StoreU(weighted, d, tanh + t);
+            hn::StoreU(weighted_slope, d, slope + t);
+            slopes = hn::Add(slopes, weighted_slope);
+            losses = hn::MulAdd(weight, size, losses);
+            if constexpr (Unweighted) {
+                product = hn::Mul(product, hn::MulAdd(weight, tail, one));
+            } else {
+                losses = hn::MulAdd(weight, hn::Log(d, hn::Add(one, tail)), losses);
+            }
         }
-        // With weights of 0 and 1, one logarithm does for many factors, each at most 2.
-        product = hn::MulAdd(hn::Mul(weight, tail), product, product);
-        if (++factors % 64 == 0) {
-            losses = hn::Add(losses, hn::Log(d, product));
-            product = one;
-        }
+        losses = hn::Add(losses, hn::Log(d, product));
     }
-    sums[0] += total(d, hn::Add(losses, hn::Log(d, product)));
+    sums[0] += total(d, losses);
     sums[1] += total(d, slopes);
 }
 
-void log_cosh_floats(const float *y, const float *weights, bool unweighted, Index length,
-                     float *tanh, float *slope, double *sums) {
-    log_cosh_row(y, weights, unweighted, length, tanh, slope, sums);
+template <class Real>
+void any_log_cosh_row(const Real *y, const Real *weights, bool unweighted, Index length, Real *tanh,
+                      Real *slope, double *sums) {
+    (unweighted ? log_cosh_row<true, Real> : log_cosh_row<false, Real>)(y, weights, length, tanh,
+                                                                        slope, sums);
 }
 
-void log_cosh_doubles(const double *y, const double *weights, bool unweighted, Index length,
-                      double *tanh, double *slope, double *sums) {
-    log_cosh_row(y, weights, unweighted, length, tanh, slope, sums);
-}
+constexpr auto &log_cosh_floats = any_log_cosh_row<float>;
+constexpr auto &log_cosh_doubles = any_log_cosh_row<double>;
 
 void magnitude_row(const float *y, const float *weights, Index length, Index imag,
                    float *magnitudes, double *sum) {

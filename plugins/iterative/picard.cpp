@@ -3,6 +3,7 @@
 #include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
+#include "common/unitary.hpp"
 #include "iterative/fixed_point.hpp"
 #include "iterative/fobi.hpp"
 
@@ -12,9 +13,10 @@
 namespace bss {
 namespace {
 
-constexpr double least_curvature = 0.01;
+constexpr double largest_angle = 0.5;
 constexpr Index most_halvings = 10;
 constexpr Index most_escapes = 2;
+constexpr double gaussian_log_cosh = 1.0677144; // E[log(2 cosh y)]
 
 // The score of an output is tanh y, y + sign tanh y, or sign tanh y under rotations alone.
 enum class Variant { plain, extended, orthogonal };
@@ -23,8 +25,7 @@ enum class Variant { plain, extended, orthogonal };
 struct Point {
     Matrix<> b;
     Matrix<> covariance;
-    Matrix<> tanh_products;  // E[tanh(y_i) y_j]
-    Matrix<> slope_products; // E[tanh'(y_i) y_j^2]; not for the orthogonal variant
+    Matrix<> tanh_products; // E[tanh(y_i) y_j]
     Vector log_cosh;
     Vector slopes;
     double log_det = 0;
@@ -33,7 +34,8 @@ struct Point {
 class Picard {
   public:
     explicit Picard(Job &job)
-        : job_(job), n_(job.components()), signs_(n_, 1.0), memory_(job.integer("memory")),
+        : job_(job), n_(job.components()), own_start_(finds_own_start(job)), signs_(n_, 1.0),
+          dependence_(n_, n_), memory_(job.integer("memory")),
           variant_(job.word("variant") == "plain"      ? Variant::plain
                    : job.word("variant") == "extended" ? Variant::extended
                                                        : Variant::orthogonal),
@@ -50,8 +52,7 @@ class Picard {
             converged = descend<float>(b, std::max(tolerance, float_gradient));
             b = with_unit_variance(at_.b, Matrix<>::identity(n_));
             strengths_ = probe.respond(b).strengths;
-            if (!converged || escapes == most_escapes ||
-                job_.agree(probe.escape_saddles(b, strengths_).empty())) {
+            if (!converged || escapes == most_escapes || !escape_saddles(probe, b)) {
                 break;
             }
             memory_.clear();
@@ -70,18 +71,46 @@ class Picard {
     // Far from a separation the line search wastes passes, where FastICA needs only a subsample.
     Matrix<> start() {
         FixedPoint<double> search(starting_rotation<double>(job_));
-        if (finds_own_start(job_)) {
+        if (own_start_) {
             const Index stride = stride_for(job_, std::max(4000.0, 200 * static_cast<double>(n_)));
             const ContrastProbe<double> probe(job_, Contrast::logcosh, stride);
-            while (search.iterations < 12 && job_.agree(std::ranges::max(search.changes) > 1e-3)) {
+            for (bool gains = true; search.iterations < 12 && job_.agree(gains);) {
+                const double before = search.criterion();
                 search.step(probe, search.all_rows(), true);
+                // On recordings it soon stalls, and L-BFGS does better from there.
+                gains =
+                    std::ranges::max(search.changes) > 1e-3 && search.criterion() > 1.03 * before;
             }
         }
         return search.b;
     }
 
+    // The probe judges a turn by FastICA's measure. Where the loss disagrees, the descent would
+    // only undo it.
+    bool escape_saddles(const ContrastProbe<double> &probe, Matrix<> &b) {
+        Matrix<> turned = b;
+        const Pairs pairs = probe.escape_saddles(turned, strengths_);
+        if (job_.agree(pairs.empty())) {
+            return false;
+        }
+        const Vector before =
+            variant_ == Variant::orthogonal ? at_.log_cosh : measure<float>(b, false).log_cosh;
+        const Vector after = measure<float>(turned, false).log_cosh;
+        const auto gain = [&](Index i) {
+            return std::abs(after[i] - gaussian_log_cosh) - std::abs(before[i] - gaussian_log_cosh);
+        };
+        bool escaped = false;
+        for (const auto &[i, j] : pairs) {
+            if (gain(i) + gain(j) > 0) {
+                turn(b, i, j);
+                escaped = true;
+            }
+        }
+        return job_.agree(escaped);
+    }
+
     template <class Real> bool descend(const Matrix<> &start, double tolerance) {
-        at_ = measure<Real>(start);
+        at_ = measure<Real>(start, wants_dependence());
         choose_signs();
         Matrix<> slope = gradient(at_);
         while (!job_.agree(max_abs(slope) < tolerance)) {
@@ -89,9 +118,7 @@ class Picard {
                 return false;
             }
             ++iterations_;
-            const auto precondition = [this](const Matrix<> &m) { return solve_hessian(m); };
-            std::optional<Matrix<>> step =
-                advance<Real>(memory_.direction(slope, precondition), slope);
+            std::optional<Matrix<>> step = advance<Real>(direction(slope), slope);
             if (!step) {
                 memory_.clear();
                 step = advance<Real>(-1.0 * slope, slope);
@@ -111,13 +138,32 @@ class Picard {
         return true;
     }
 
+    Matrix<> direction(const Matrix<> &slope) const {
+        const auto precondition = [this](const Matrix<> &m) { return solve_hessian(m); };
+        if (!is_hastened()) {
+            return memory_.direction(slope, precondition);
+        }
+        Matrix<> step = memory_.scaled_direction(slope, precondition);
+        step *= std::min(1.0, largest_angle / max_abs(step));
+        return step;
+    }
+
+    // From a start that others can repeat, it takes the paper's path, and so reaches their optimum.
+    bool is_hastened() const { return own_start_ && variant_ == Variant::orthogonal; }
+
+    // The paper's rotations do without it. It costs half a pass and changes slowly.
+    bool wants_dependence() const {
+        return variant_ != Variant::orthogonal || (is_hastened() && iterations_ % 8 == 2);
+    }
+
     // Halves the step until the loss falls, then moves there and returns it.
     template <class Real> std::optional<Matrix<>> advance(Matrix<> step, const Matrix<> &slope) {
         const double rounding = 16 * std::numeric_limits<Real>::epsilon() * static_cast<double>(n_);
         for (Index halving = 0; halving < most_halvings; ++halving, step *= 0.5) {
             const bool rotate = variant_ == Variant::orthogonal;
             Point trial =
-                measure<Real>((rotate ? cayley(step) : Matrix<>::identity(n_) + step) * at_.b);
+                measure<Real>((rotate ? rotation_by(step) : Matrix<>::identity(n_) + step) * at_.b,
+                              wants_dependence());
             double change = loss(trial) - loss(at_);
             if (std::abs(change) < rounding) {
                 change = dot(slope + gradient(trial), step) / 2; // exact for a quadratic
@@ -130,41 +176,44 @@ class Picard {
         return std::nullopt;
     }
 
-    template <class Real> Point measure(const Matrix<> &b) {
+    template <class Real> Point measure(const Matrix<> &b, bool with_dependence) {
         const Index n = n_;
-        const bool rotate = variant_ == Variant::orthogonal;
         const auto kernel = [=](const Tile<Real> &tile, double *sums) {
             const Rows<Real> tanh = tile.scratch.slice(0, n);
-            const Rows<Real> slope = tile.scratch.slice(n, rotate ? 1 : n);
+            const Rows<Real> slope = tile.scratch.slice(n, with_dependence ? n : 1);
             for (Index i = 0; i < n; ++i) {
                 apply_log_cosh(tile.y[i], tile.weights, tile.unweighted, tile.length, tanh[i],
-                               slope[rotate ? 0 : i], sums + 2 * i);
+                               slope[with_dependence ? i : 0], sums + 2 * i);
             }
             add_products(tanh, tile.y, tile.length, {sums + 2 * n, n, n});
-            if (!rotate) {
+            if (with_dependence) {
                 for (Index i = 0; i < n; ++i) {
                     multiply_elements(tile.y[i], tile.y[i], tile.length, tile.y[i]);
                 }
                 add_products(slope, tile.y, tile.length, {sums + (2 + n) * n, n, n});
             }
         };
-        const Index count = (2 + (rotate ? n : 2 * n)) * n;
+        const Index count = (2 + (with_dependence ? 2 * n : n)) * n;
         const Sums sums = job_.pass<Real>({.sums = count,
                                            .flags = BSS_PASS_REVISIT,
-                                           .scratch_rows = rotate ? n + 1 : 2 * n,
+                                           .scratch_rows = with_dependence ? 2 * n : n + 1,
                                            .cost = static_cast<double>(count + 50 * n)},
                                           b, kernel);
-        Point point;
-        point.b = b;
-        point.tanh_products = sums.means(2 * n, n, n);
+        const bool rotate = variant_ == Variant::orthogonal;
+        Point point{.b = b,
+                    .covariance = rotate ? Matrix<>::identity(n) : times_adjoint(b, b),
+                    .tanh_products = sums.means(2 * n, n, n),
+                    .log_cosh = Vector(n),
+                    .slopes = Vector(n),
+                    .log_det = rotate ? 0 : log_abs_det(b)};
         for (Index i = 0; i < n; ++i) {
-            point.log_cosh.push_back(sums.mean(2 * i));
-            point.slopes.push_back(sums.mean(2 * i + 1));
+            point.log_cosh[i] = sums.mean(2 * i);
+            point.slopes[i] = sums.mean(2 * i + 1);
         }
-        point.covariance = rotate ? Matrix<>::identity(n) : times_adjoint(b, b);
-        if (!rotate) {
-            point.slope_products = sums.means((2 + n) * n, n, n);
-            point.log_det = log_abs_det(b);
+        if (with_dependence) {
+            dependence_ = Matrix<>::from(n, n, [&](Index i, Index j) {
+                return sums.mean((2 + n + i) * n + j) - point.slopes[i] * point.covariance(j, j);
+            });
         }
         return point;
     }
@@ -203,14 +252,18 @@ class Picard {
     }
 
     Matrix<> solve_hessian(const Matrix<> &m) const {
+        const double least_curvature = is_hastened() ? 0.004 : 0.01;
         if (variant_ == Variant::orthogonal) {
+            const auto h = [this](Index i, Index j) {
+                return signs_[i] * (spikiness(i) + dependence_(i, j));
+            };
             return Matrix<>::from(n_, n_, [&](Index i, Index j) {
-                const double curvature = (std::abs(spikiness(i)) + std::abs(spikiness(j))) / 2;
-                return m(i, j) / std::max(curvature, least_curvature);
+                return m(i, j) / std::max((h(i, j) + h(j, i)) / 2, least_curvature);
             });
         }
         const auto h = [this](Index i, Index j) {
-            return signs_[i] * at_.slope_products(i, j) + linear() * at_.covariance(j, j);
+            return signs_[i] * dependence_(i, j) +
+                   (signs_[i] * at_.slopes[i] + linear()) * at_.covariance(j, j);
         };
         Matrix<> solution = solve_pair_blocks(m, h, least_curvature);
         for (Index i = 0; i < n_; ++i) {
@@ -223,31 +276,24 @@ class Picard {
     Vector predict_unconstrained(double samples) const {
         Vector slopes(n_); // E[score'] and E[score^2], as for outputs of unit variance
         Vector powers(n_);
-        const std::vector<bool> real = non_gaussian(strengths_, samples);
         for (Index i = 0; i < n_; ++i) {
             const double variance = at_.covariance(i, i);
             const double cross = 2 * signs_[i] * at_.tanh_products(i, i) + variance;
             powers[i] = variance * (1 - at_.slopes[i] + linear() * cross);
-            slopes[i] = real[i] ? 1 + signs_[i] * spikiness(i) : 1;
+            slopes[i] = 1 + signs_[i] * spikiness(i);
         }
-        Vector interference(n_);
-        for (Index i = 0; i < n_; ++i) {
-            for (Index j = 0; j < n_; ++j) {
-                const double information = slopes[i] * slopes[j] - 1;
-                const double noise = square(slopes[j]) * powers[i] - 2 * slopes[j] + powers[j];
-                if (j != i) {
-                    interference[i] +=
-                        information > 0 ? noise / (samples * square(information)) : 1;
-                }
-            }
-            interference[i] = std::clamp(interference[i], 0.0, 1.0);
-        }
-        return interference;
+        return interference_by_pairs(strengths_, samples, [&](Index i, Index j) {
+            const double information = slopes[i] * slopes[j] - 1;
+            const double noise = square(slopes[j]) * powers[i] - 2 * slopes[j] + powers[j];
+            return information > 0 ? noise / square(information) : samples;
+        });
     }
 
     Job &job_;
     Index n_;
+    bool own_start_;
     Vector signs_;
+    Matrix<> dependence_; // the covariance of tanh'(y_i) and y_j^2, as last measured
     Lbfgs<> memory_;
     Variant variant_;
     Index max_iter_;

@@ -2,12 +2,11 @@
 // packed matrices m, J is the sum of u_i^T K u_i: one product K U gives it, its gradient and a
 // preconditioner.
 #include "common/lbfgs.hpp"
+#include "common/quadratic_forms.hpp"
+#include "common/saddles.hpp"
+#include "common/unitary.hpp"
 #include "jade/solvers.hpp"
 #include "jade/table.hpp"
-#include "numerics/linalg.hpp"
-#include "numerics/packing.hpp"
-
-#include <utility>
 
 namespace bss {
 namespace {
@@ -65,34 +64,18 @@ template <class S> class Criterion {
           ku_(job, n_, packed_size<S>(n_)), uku_(job, n_, n_) {}
 
     Point<S> at(Matrix<S> v) {
-        for (Index i = 0; i < n_; ++i) {
-            const S *row = v.row(i);
-            pack_entries<S>(
-                n_, [&](Index a, Index b) { return conjugate(row[a]) * row[b]; }, u_[i]);
-        }
+        write_outer_products(v, u_.rows());
         product_.apply(u_, ku_);
         uku_.set_product(job_, u_, ku_);
 
         Point<S> point;
-        Matrix<S> pulled(n_, n_); // row i is v_i times the matrix that K u_i packs
         for (Index i = 0; i < n_; ++i) {
-            const S *row = v.row(i);
-            S *sum = pulled.row(i);
-            S column = 0;
-            unpack_entries<S>(n_, ku_[i], [&](Index a, Index b, S entry) {
-                column += row[a] * entry;
-                if (a < b) {
-                    sum[a] += row[b] * conjugate(entry);
-                } else {
-                    sum[b] = std::exchange(column, 0);
-                }
-            });
             point.criterion += uku_[i][i];
         }
-        const Matrix<S> slopes = times_adjoint(pulled, v);
+        const Matrix<S> slopes = times_adjoint(times_own_matrices(v, ku_.rows()), v);
         point.gradient = 2 * (adjoint(slopes) - slopes);
         // The floor bounds the step for a pair that the set cannot tell apart.
-        const double floor = 1e-9 * point.criterion / static_cast<double>(n_) + 1e-300;
+        const double floor = 1e-13 * point.criterion / static_cast<double>(n_) + 1e-300;
         point.curvature = Matrix<>::from(n_, n_, [&](Index p, Index q) {
             return std::max({2 * (uku_[p][p] + uku_[q][q] - uku_[p][q] - uku_[q][p]),
                              std::abs(point.gradient(p, q)) / largest_angle, floor});
@@ -124,15 +107,8 @@ template <class S> Matrix<S> starting_rotation(const Job &job) {
     for (Index k = 0; k < (of_cumulants ? n : set.count); ++k) {
         include(of_cumulants ? packed_index<S>(k, k) : k);
     }
-    const auto irregular = Matrix<S>::from(n, n, [&](Index i, Index j) {
-        const double angle = square(static_cast<double>(i * n + j));
-        if constexpr (is_complex<S>) {
-            return std::polar(0.01, angle);
-        } else {
-            return 0.01 * std::sin(angle);
-        }
-    });
-    return cayley(irregular - adjoint(irregular)) *
+    const Matrix<S> irregular = nudge<S>(n);
+    return rotation_by(irregular - adjoint(irregular)) *
            eigen_hermitian(unpack<S>(n, combination.data())).axes;
 }
 
@@ -152,18 +128,24 @@ template <class S> Rotation<S> lbfgs_ascent(Job &job, const Limits &limits) {
     while (!result.converged && result.iterations < limits.iterations) {
         job.progress(static_cast<double>(result.iterations++) /
                      static_cast<double>(limits.iterations));
-        Matrix<S> step = history.direction(point.gradient, precondition);
+        Matrix<S> step = history.scaled_direction(point.gradient, precondition);
+        // Steep pairs, as beside a huge spike, can swamp what is remembered of the gentle ones.
+        if (max_abs(step) > 10 * largest_angle) {
+            history.clear();
+            step = -1.0 * precondition(point.gradient);
+        }
         result.converged =
-            std::max(max_abs(step), max_abs(precondition(point.gradient))) < limits.tolerance;
+            std::max(max_abs(step), max_abs(precondition(point.gradient))) < limits.tolerance ||
+            max_abs(point.gradient) < 2e-15 * point.criterion;
         step *= std::min(1.0, largest_angle / max_abs(step));
 
         // Near the top, J changes by less than its rounding error, and the gradient must be
         // trusted.
         const double enough = point.criterion * (1 - 1e-14);
-        Point<S> next = criterion.at(cayley(step) * point.v);
+        Point<S> next = criterion.at(rotation_by(step) * point.v);
         for (int retreats = 0; !(next.criterion >= enough) && retreats < 8; ++retreats) {
             step *= 0.3;
-            next = criterion.at(cayley(step) * point.v);
+            next = criterion.at(rotation_by(step) * point.v);
         }
         if (next.criterion >= enough) {
             history.remember(std::move(step), next.gradient - point.gradient);

@@ -3,17 +3,20 @@
 namespace bss {
 namespace {
 
-// A multiple of the kernel's blocks both ways, and small enough that two blocks of rows share the
-// cache.
-constexpr Index block = 72;
+// An even number of like blocks keeps two threads busy to the end. They are multiples of the
+// kernel's blocks both ways, and small enough that two blocks of rows share the cache.
+Index block_size(Index cols) {
+    return round_up(ceil_div(cols, round_up(ceil_div(cols, 72), 2)), 12);
+}
 
 // Calls visit(first_row, rows, first_col, cols) for each block of a matrix, on the job's threads if
 // the `cost` of each entry makes that worthwhile.
 template <class Visit>
 void for_each_block(Job &job, Index rows, Index cols, Index cost, Visit visit) {
+    const Index block = block_size(std::max(rows, cols));
     const Index across = ceil_div(cols, block);
     const Index blocks = ceil_div(rows, block) * across;
-    const Index batch = ceil_div(200'000, cost * std::min(rows, block) * block);
+    const Index batch = ceil_div(100'000, cost * std::min(rows, block) * block);
     job.parallel(ceil_div(blocks, batch), [&](Index task) {
         for (Index k = task * batch; k < std::min(blocks, (task + 1) * batch); ++k) {
             const Index i = k / across * block;

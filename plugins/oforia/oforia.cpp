@@ -65,7 +65,7 @@ Leaks solve_linear(const PairMoments &m, Index i, Index j) {
 }
 
 // Jointly diagonalises the triplet of equations (4) to (6).
-Leaks solve_acdc(const PairMoments &m, Index i, Index j) {
+Leaks solve_acdc(Job &job, const PairMoments &m, Index i, Index j) {
     const double r = m.correlation(i, j);
     const double cross_cumulant = m.squares(i, j) - 1 - 2 * square(r);
     const Source &first = m.sources[i];
@@ -82,8 +82,9 @@ Leaks solve_acdc(const PairMoments &m, Index i, Index j) {
         decorrelated_cumulant(m, j, i), 0);
     set(2, 1, 1, r, 1);
 
-    auto fit = fit_diagonals(triplet, Matrix<>::identity(2));
-    const bool converged = acdc(triplet, fit, pair_limits).converged;
+    const AcdcSet matrices(job, std::move(triplet));
+    auto fit = fit_diagonals(matrices, Matrix<>::identity(2));
+    const bool converged = acdc(matrices, fit, pair_limits).converged;
     const Matrix<> a = adjoint(fit.columns);
     const Index lead = std::abs(a(0, 0) * a(1, 1)) >= std::abs(a(0, 1) * a(1, 0)) ? 0 : 1;
     return {a(0, 1 - lead) / a(1, 1 - lead), a(1, lead) / a(0, lead), converged};
@@ -133,7 +134,7 @@ void run(Job &job) {
             if (has_kurtosis(moments.sources[i], samples) ||
                 has_kurtosis(moments.sources[j], samples)) {
                 const Leaks pair =
-                    by_acdc ? solve_acdc(moments, i, j) : solve_linear(moments, i, j);
+                    by_acdc ? solve_acdc(job, moments, i, j) : solve_linear(moments, i, j);
                 leaks(i, j) = pair.ij;
                 leaks(j, i) = pair.ji;
                 converged = converged && pair.converged;

@@ -3,6 +3,7 @@
 #include "common/relative_step.hpp"
 #include "common/stage.hpp"
 #include "common/subsample.hpp"
+#include "common/unitary.hpp"
 #include "numerics/row_length.hpp"
 #include "score/evidence.hpp"
 #include "score/likelihood.hpp"
@@ -155,7 +156,7 @@ class Descent {
     // Takes as much of the step as lowers the loss, and says whether any did.
     bool advance(Matrix<> step) {
         for (Index attempt = 0; attempt < most_backtracks; ++attempt) {
-            Matrix<> factor = exponential(step);
+            Matrix<> factor = near_exponential(step);
             LearnedLikelihood::Point next = measure(factor * b_);
             const double slope = dot(at_.gradient, step);
             double change = next.loss - at_.loss - log_abs_det(std::move(factor));
@@ -173,13 +174,9 @@ class Descent {
         return false;
     }
 
-    // To second order, which is enough for a rotation to keep outputs uncorrelated.
-    Matrix<> exponential(const Matrix<> &step) const {
-        return (Matrix<>::identity(n_) + step).add(0.5, step * step);
-    }
-
+    // Second order is enough for a rotation to keep the outputs uncorrelated.
     void move(const Matrix<> &step) {
-        b_ = exponential(step) * b_;
+        b_ = near_exponential(step) * b_;
         moved_ += step;
     }
 

@@ -1,5 +1,6 @@
 // Every SIMD kernel of the core against a plain loop.
 #include "common/stage.hpp"
+#include "common/unitary.hpp"
 #include "numerics/packing.hpp"
 #include "support/layout.hpp"
 
@@ -7,6 +8,16 @@ using namespace bss;
 using namespace bss::test;
 
 namespace {
+
+template <class S> Matrix<S> plain_product(const Matrix<S> &a, const Matrix<S> &b) {
+    return Matrix<S>::from(a.rows(), b.cols(), [&](Index i, Index j) {
+        S sum = 0;
+        for (Index k = 0; k < a.cols(); ++k) {
+            sum += a(i, k) * b(k, j);
+        }
+        return sum;
+    });
+}
 
 template <class Real> void products_match(double tolerance) {
     Random random(1);
@@ -21,7 +32,7 @@ template <class Real> void products_match(double tolerance) {
                               array.view().cols};
         };
         multiply(rows_of(a), rows_of(x), length, rows_of(y));
-        assert_below(max_abs(y.values() - a.values() * x.values()), tolerance);
+        assert_below(max_abs(y.values() - plain_product(a.values(), x.values())), tolerance);
 
         // Any length, and nothing past it.
         const Array<Real> bias(random.gaussian(1, length), Layout::planar);
@@ -40,14 +51,72 @@ template <class Real> void products_match(double tolerance) {
         const Matrix<> before = random.gaussian(rows, inner);
         Matrix<> sums = before;
         add_products(rows_of(y), rows_of(x), length, {sums.data(), rows, inner});
-        assert_below(max_abs(sums - before - times_adjoint(y.values(), x.values())),
+        assert_below(max_abs(sums - before - plain_product(y.values(), adjoint(x.values()))),
                      tolerance * length);
     }
 }
 
-void products_match_blas(void **) {
+void products_match_plain_loops(void **) {
     products_match<double>(1e-13);
     products_match<float>(1e-5);
+}
+
+template <class S> void matrix_products_match() {
+    Random random(5);
+    // The last complex pair is large enough for OpenBLAS.
+    for (const auto &[rows, inner, cols] : {std::array<Index, 3>{1, 1, 1},
+                                            {3, 0, 2},
+                                            {5, 7, 3},
+                                            {9, 32, 11},
+                                            {7, 53, 1},
+                                            {200, 215, 205}}) {
+        const Matrix<S> a = random.gaussian<S>(rows, inner);
+        const Matrix<S> b = random.gaussian<S>(inner, cols);
+        const Matrix<S> expected = plain_product(a, b);
+        assert_below(max_abs(a * b - expected), 1e-12);
+        assert_below(max_abs(times_adjoint(a, adjoint(b)) - expected), 1e-12);
+    }
+}
+
+template <class S> void polar_factors_match() {
+    Random random(6);
+    for (const Index n : {1, 2, 9, 40}) {
+        const Singular<S> parts = singular_values(random.gaussian<S>(n, n));
+        for (const double smallest : {1.0, 0.9, 1e-2, 1e-5, 0.0}) {
+            Vector values(n, 7);
+            values.back() *= smallest;
+            const Matrix<S> m = parts.left * scale_rows(values, parts.right);
+            const Matrix<S> found = nearest_unitary(m);
+            assert_below(max_abs(times_adjoint(found, found) - Matrix<S>::identity(n)), 1e-14);
+            assert_below(smallest * max_abs(found - parts.left * parts.right), 1e-14);
+        }
+    }
+}
+
+// Sizes on both sides of each change of LAPACK routine.
+template <class S> void decompositions_match() {
+    Random random(7);
+    for (const Index n : {1, 2, 30, 64, 65, 81, 161}) {
+        const auto identity = Matrix<S>::identity(n);
+        const Matrix<S> a = random.gaussian<S>(n, n);
+        assert_below(max_abs(a * inverse(a) - identity), 1e-10);
+        // Half of the eigenvalues are equal.
+        const Matrix<S> half = columns(a, 0, n / 2);
+        const Matrix<S> m = times_adjoint(half, half) + identity;
+        const auto [values, axes] = eigen_hermitian(m);
+        assert_true(std::ranges::is_sorted(values, std::greater()));
+        assert_below(max_abs(times_adjoint(axes, axes) - identity), 1e-11);
+        assert_below(max_abs(axes * m - scale_rows(values, axes)), 1e-13 * values.front());
+    }
+}
+
+void matrix_algebra_matches_its_definition(void **) {
+    decompositions_match<double>();
+    decompositions_match<Complex>();
+    matrix_products_match<double>();
+    matrix_products_match<Complex>();
+    polar_factors_match<double>();
+    polar_factors_match<Complex>();
 }
 
 Matrix<> captured_set;
@@ -69,8 +138,10 @@ const Stage stage({
 });
 
 // Matrix m of the set is Q(B), with entries sum over k, l of cum(y_i, y_j*, y_k, y_l*) B_lk.
-template <class S> void cumulants_match(const Matrix<S> &x, const Vector &weights) {
-    const Model model = fit_weighted("cumulants | capture", view_of(x), weights);
+template <class S>
+void cumulants_match(const Matrix<S> &x, const Vector &weights, const char *stage = "cumulants",
+                     double tolerance = 1e-8) {
+    const Model model = fit_weighted(text(stage, " | capture"), view_of(x), weights);
     const Index n = x.rows();
     const Matrix<S> mean = model.mean<S>();
     const Matrix<Complex> y =
@@ -108,7 +179,7 @@ template <class S> void cumulants_match(const Matrix<S> &x, const Vector &weight
                 gap.data()[ij] -= cumulant(ij / n, ij % n, lk % n, lk / n) * b.data()[lk];
             }
         }
-        assert_below(max_abs(gap), 1e-8);
+        assert_below(max_abs(gap), tolerance);
     }
 }
 
@@ -130,6 +201,26 @@ void cumulants_match_their_definition(void **) {
                         n == 2 ? uneven(samples) : Vector(samples, 1));
     }
     cumulants_match(random.gaussian<Complex>(3, 600), Vector(600, 1));
+
+    const char *single = "cumulants(precision=single)";
+    cumulants_match(mixture({Law::exponential}, 5, 1500, 1).x, uneven(1500), single, 1e-5);
+    cumulants_match(complex_mixture(5, 1500, 1).x, Vector(1500, 1), single, 1e-5);
+}
+
+void large_complex_cumulants_lose_no_accuracy(void **) {
+    const auto unmixing = [](const char *precision, const Matrix<Complex> &x) {
+        return fit(text("cumulants(precision=", precision, ") | jade"), x).unmixing<Complex>();
+    };
+    Mixture<Complex> m = complex_mixture(5, 400'000, 1);
+    const Matrix<Complex> automatic = unmixing("auto", m.x);
+    const Matrix<Complex> exact = unmixing("double", m.x);
+    assert_false(identical(automatic, exact));
+    assert_below(row_distance(automatic, exact), 1e-5);
+
+    // In floats, the rounding errors of one pulse would rival the other sources' moments.
+    m.sources(0, 777) = 1e4;
+    const Matrix<Complex> pulsed = m.mixing * m.sources;
+    assert_true(identical(unmixing("auto", pulsed), unmixing("double", pulsed)));
 }
 
 // Loads and stores, through the transform and the covariance.
@@ -198,8 +289,10 @@ void kurtosis_matches_its_definition(void **) {
 
 int main() {
     const CMUnitTest tests[] = {
-        cmocka_unit_test(products_match_blas),
+        cmocka_unit_test(products_match_plain_loops),
+        cmocka_unit_test(matrix_algebra_matches_its_definition),
         cmocka_unit_test(cumulants_match_their_definition),
+        cmocka_unit_test(large_complex_cumulants_lose_no_accuracy),
         cmocka_unit_test(every_type_and_layout_converts),
         cmocka_unit_test(kurtosis_matches_its_definition),
     };

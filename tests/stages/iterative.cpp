@@ -139,6 +139,21 @@ void exact_saddles_are_left(void **) {
     }
 }
 
+// The textbook iteration ends in a cycle of two reflections on this recording.
+void fastica_leaves_a_cycle(void **) {
+    const Matrix<> x = physionet_eeg("S002R01");
+    const Matrix<> y = fit("fastica(max_iter=400)", x).transform(x);
+    Matrix<> update = products(y, [](Index, double value) { return std::tanh(value); });
+    Vector signs(y.rows());
+    for (Index i = 0; i < y.rows(); ++i) {
+        update(i, i) -= row_mean(y, i, nonlinearities[0].slope);
+        signs[i] = std::copysign(1, update(i, i));
+    }
+    update = scale_rows(signs, update);
+    const Matrix<> step = inverse_sqrt(times_adjoint(update, update)) * update;
+    assert_below(max_abs(step - Matrix<>::identity(y.rows())), 0.02);
+}
+
 void whole_weights_repeat_samples(void **) {
     const Matrix<> x = mixture(mixed, 4, 1500, 4).x;
     Vector weights(x.cols(), 1);
@@ -198,6 +213,7 @@ int main() {
         cmocka_unit_test(every_route_reaches_the_same_rotation),
         cmocka_unit_test(picard_solves_the_likelihood_equations),
         cmocka_unit_test(exact_saddles_are_left),
+        cmocka_unit_test(fastica_leaves_a_cycle),
         cmocka_unit_test(whole_weights_repeat_samples),
         cmocka_unit_test(complex_sources_need_not_be_circular),
         cmocka_unit_test(predictions_are_within_two_decibels),

@@ -106,10 +106,23 @@ void predictions_match_measurements(void **) {
     predicts_its_interference([](std::uint64_t seed) { return complex_mixture(4, 5000, seed); });
 }
 
+// One sample, like an electrode's pop, holds all of a source's variance and a kurtosis of T.
+void a_huge_spike_does_not_hide_the_other_sources(void **) {
+    Random random(9);
+    Matrix<> sources = random.sources({Law::uniform}, 12, 60'000);
+    std::fill(sources.row(0), sources.row(1), 0.0);
+    sources(0, 777) = std::sqrt(60'000.0);
+    const Matrix<> mixing = random.gaussian(12, 12);
+    for (const char *pipeline : {"jade(solver=jacobi)", "jade(solver=lbfgs)", "acdc"}) {
+        assert_below(worst_isr(fit(pipeline, mixing * sources).unmixing() * mixing), -33);
+    }
+}
+
 } // namespace
 
 int main() {
     const CMUnitTest tests[] = {
+        cmocka_unit_test(a_huge_spike_does_not_hide_the_other_sources),
         cmocka_unit_test(matches_r_on_the_foetal_ecg),
         cmocka_unit_test(matches_r_on_32_channels_of_eeg),
         cmocka_unit_test(reaches_the_jacobi_criterion_on_64_channels),

@@ -37,6 +37,11 @@ template <class S> Vector interference_by_output(const Matrix<S> &global) {
 
 } // namespace
 
+Matrix<> inverse_sqrt(const Matrix<> &m) {
+    const Spectrum<double> spectrum = eigen_hermitian(m);
+    return adjoint(spectrum.axes) * whitening_of(spectrum);
+}
+
 template <class S> Matrix<> interference_matrix(const Matrix<S> &global) {
     assert_int_equal(global.rows(), global.cols());
     const std::vector<Index> rows = match_rows(global);

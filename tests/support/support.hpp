@@ -156,6 +156,9 @@ template <class S> double worst_isr(const Matrix<S> &global);
 // relative to the largest entry of the row.
 template <class S> double row_distance(const Matrix<S> &a, const Matrix<S> &b);
 
+// m^(-1/2), for a positive definite m, from its eigenvalues.
+Matrix<> inverse_sqrt(const Matrix<> &m);
+
 template <class S> bool identical(const Matrix<S> &a, const Matrix<S> &b) {
     return a.rows() == b.rows() && std::ranges::equal(a.reals(), b.reals());
 }

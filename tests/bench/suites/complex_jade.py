@@ -13,30 +13,43 @@ from bench.timing import race
 def run() -> Iterator[Table]:
     table = Table(
         "Complex `jade` beside a vectorised NumPy JADE",
-        "Whole fits of QPSK, 16-QAM, 8-PSK and BPSK in complex128. The kernel's time is what "
-        "`cumulants` adds to `whiten`, and each distinct complex moment counts as four "
-        "multiply-adds.",
-        ["workload", "libbss", "NumPy", "speed-up", "kernel's share of the peak", "ISR", "NumPy"],
+        "Whole fits of QPSK, 16-QAM, 8-PSK and BPSK in complex128. By default the products are "
+        "float32 from 16 channels up here; the next column has `cumulants(precision=double)`. The "
+        "kernel's time is what that stage adds to `whiten`. Only the eight multiply-adds that give "
+        "three distinct complex moments are counted.",
+        [
+            "workload",
+            "NumPy",
+            "libbss",
+            "speed-up",
+            "in double",
+            "kernel's share of the peak",
+            "ISR: NumPy",
+            "libbss",
+        ],
     )
+    exact = "whiten | cumulants(precision=double)"
     for n, samples in ((4, 20_000), (8, 20_000), (16, 20_000), (21, 12_345), (32, 20_000)):
         w = workloads.constellations(n, samples)
-        ours, theirs, moments, whitening = race(
-            partial(product.fit, "jade", w.x),
+        theirs, ours, in_double, moments, whitening = race(
             partial(complex_jade, w.x),
-            partial(product.fit, "whiten | cumulants", w.x),
+            partial(product.fit, "jade", w.x),
+            partial(product.fit, f"{exact} | jade", w.x),
+            partial(product.fit, exact, w.x),
             partial(product.fit, "whiten", w.x),
         )
         pairs = n * (n + 1) // 2
-        rate = 2 * pairs * (pairs + 1) * samples / (moments.seconds - whitening.seconds)
+        rate = 4 / 3 * pairs * (pairs + 1) * samples / (moments.seconds - whitening.seconds)
         share = 100 * rate / machine.fma_peak()
         speed_up = theirs.seconds / ours.seconds
         table.add(
             w.name,
-            duration(ours.seconds),
             duration(theirs.seconds),
+            duration(ours.seconds),
             at_least(speed_up, 20) if n >= 16 else number(speed_up, "×"),
+            number(theirs.seconds / in_double.seconds, "×"),
             at_least(share, 50, "%") if n >= 32 else number(share, "%"),
-            accuracy(ours.value, w),
             accuracy(theirs.value, w),
+            accuracy(ours.value, w),
         )
     yield table
