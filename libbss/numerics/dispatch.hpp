@@ -1,4 +1,4 @@
-// Chooses among the SIMD targets of a kernel file. Include it after <hwy/highway.h>.
+// Chooses among the SIMD targets of a kernel file. Those include it through simd-inl.hpp.
 #pragma once
 
 #include <cstddef>

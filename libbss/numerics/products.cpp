@@ -6,13 +6,11 @@
 #define HWY_TARGET_INCLUDE "numerics/products.cpp"
 #include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 // Blocks of accumulators that fill the registers: 32 of them on AVX-512 and NEON, else 16.
 constexpr bool many_registers = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM;
@@ -100,14 +98,6 @@ template <Index Count, Index Partials, class D, class V> HWY_INLINE void fold_la
     }
 }
 
-template <class D, class Real> HWY_INLINE hn::Vec<D> load_doubles(D d, const Real *from) {
-    if constexpr (std::is_same_v<Real, double>) {
-        return hn::LoadU(d, from);
-    } else {
-        return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Real, D>(), from));
-    }
-}
-
 template <Index R, Index C, class Real>
 HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index length,
                               Rows<double> out) {
@@ -133,7 +123,7 @@ HWY_INLINE void product_block(Rows<const Real> a, Rows<const Real> b, Index leng
     const hn::CappedTag<double, C> wide;
     BSS_UNROLL for (Index s = 0; s < R * C; s += hn::MaxLanes(wide)) {
         double *at = out[s / C] + s % C;
-        hn::StoreU(hn::Add(hn::LoadU(wide, at), load_doubles(wide, totals + s)), wide, at);
+        hn::StoreU(hn::Add(hn::LoadU(wide, at), load_as(wide, totals + s)), wide, at);
     }
 }
 

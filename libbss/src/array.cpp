@@ -107,7 +107,7 @@ const char *buffer_problem(const bss_buffer *buffer) {
     if (const char *problem = view_problem(&view)) {
         return problem;
     }
-    if (view.type != BSS_F64 && view.type != BSS_F32 && !is_complex_type(view.type)) {
+    if (is_integer_type(view.type)) {
         return "must have a floating-point type";
     }
     return is_empty(view) || has_distinct_elements(*buffer)

@@ -11,6 +11,10 @@ namespace bss {
 inline constexpr Index max_channels = 4096;
 
 inline bool is_complex_type(Index type) { return type == BSS_C128 || type == BSS_C64; }
+inline bool is_single_type(Index type) { return type == BSS_F32 || type == BSS_C64; }
+inline bool is_integer_type(Index type) {
+    return type == BSS_I16 || type == BSS_I32 || type == BSS_U8;
+}
 inline Index parts(bool is_complex) { return is_complex ? 2 : 1; }
 
 // 0 for an unknown type.

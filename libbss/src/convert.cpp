@@ -7,24 +7,11 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/convert.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class D, class T> HWY_INLINE hn::Vec<D> load_as(D d, const T *from) {
-    if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
-        return hn::LoadU(d, from);
-    } else if constexpr (sizeof(T) == 4) {
-        return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), from));
-    } else {
-        const hn::Rebind<std::int32_t, D> integers;
-        return hn::PromoteTo(d, hn::PromoteTo(integers, hn::LoadU(hn::Rebind<T, D>(), from)));
-    }
-}
 
 template <class D, class T> HWY_INLINE void store_as(hn::Vec<D> values, D d, T *to) {
     if constexpr (std::is_same_v<T, hn::TFromD<D>>) {

@@ -14,6 +14,7 @@ struct bss_job {
     std::vector<bss_value> values;
     StageReport report;
     std::string expansion;
+    Index preserved;
     std::exception_ptr failure; // the first one
 };
 
@@ -118,6 +119,8 @@ bss_status filter(bss_job *job, const double *taps, int64_t count) {
     });
 }
 
+void preserve(bss_job *job, int64_t facts) { job->preserved |= facts; }
+
 bss_status expand(bss_job *job, const char *descriptor) {
     return serve(job, [&](State &) {
         demand(descriptor != nullptr && (job->step.table().traits & BSS_TRAIT_SHORTHAND) != 0,
@@ -180,14 +183,28 @@ bss_status fail(bss_job *job, bss_status status, const char *message) {
     });
 }
 
-constexpr bss_host host{sizeof(bss_host), get_state, get_option, run_pass,    apply,
-                        add_matrices,     filter,    expand,     parallel,    require_memory,
-                        progress,         agree,     report,     report_rank, note,
-                        predict,          fail};
+constexpr bss_host host{sizeof(bss_host),
+                        get_state,
+                        get_option,
+                        run_pass,
+                        apply,
+                        add_matrices,
+                        filter,
+                        preserve,
+                        expand,
+                        parallel,
+                        require_memory,
+                        progress,
+                        agree,
+                        report,
+                        report_rank,
+                        note,
+                        predict,
+                        fail};
 
 template <class Function>
 bss_job call(const Step &step, State *state, const Budget *budget, Function function) {
-    bss_job job{step, state, budget, {}, {step.name()}, {}, {}};
+    bss_job job{step, state, budget, {}, {step.name()}, {}, step.table().preserves, {}};
     for (const Value &value : step.values) {
         job.values.push_back({value.word.empty() ? nullptr : value.word.c_str(),
                               value.numbers.data(), std::ssize(value.numbers)});
@@ -226,7 +243,7 @@ std::string bss::run_step(const Step &step, State &state) {
         if ((step.table().traits & BSS_TRAIT_SHORTHAND) != 0) {
             demand(!job.expansion.empty(), "a shorthand must expand");
         } else {
-            state.end_stage(step.table());
+            state.end_stage(job.preserved, step.table().provides);
             state.report.stages.push_back(std::move(job.report));
             state.report.pipeline += (state.report.pipeline.empty() ? "" : " | ") + step.text;
         }

@@ -9,9 +9,6 @@ namespace {
 // Far more than any pipeline needs; it stops stages that call for each other for ever.
 constexpr Index max_turns = 1024;
 
-// It moves the outputs least, so they stay as separated as they were.
-constexpr const char *symmetric_whitening = "whiten(method=zca)";
-
 // The stage that supplies the most basic of the missing facts.
 const char *supplier(Index missing, Index facts) {
     const bool separated = (facts & BSS_SEPARATED) != 0;
@@ -19,7 +16,8 @@ const char *supplier(Index missing, Index facts) {
         return "jade";
     }
     if ((missing & (BSS_FULL_RANK | BSS_WHITE)) != 0) {
-        return separated ? symmetric_whitening : "whiten";
+        // ZCA moves the outputs least, so they stay as separated as they were.
+        return separated ? "whiten(method=zca)" : "whiten";
     }
     return "cumulants";
 }
@@ -72,12 +70,8 @@ void run_pipeline(std::vector<Step> steps, State &state) {
         steps.erase(steps.begin());
         state.begin_stage(step.name(), std::ssize(steps));
         state.context.show_progress(step.name(), 0);
-        const bss_state before = state.view();
         if (const std::string expansion = run_step(step, state); !expansion.empty()) {
             put_first(expansion.c_str());
-        } else if (step.text == symmetric_whitening &&
-                   state.view().components == before.components) {
-            state.add_facts(before.facts & BSS_SEPARATED);
         }
     }
 }

@@ -3,13 +3,11 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/shape_kernel.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Real, bool IsComplex> void add_shapes(const bss_tile &tile, double *sums) {
     using K = ShapeKernel;
@@ -19,7 +17,7 @@ template <class Real, bool IsComplex> void add_shapes(const bss_tile &tile, doub
     for (Index i = 0; i < n; ++i, sums += K::sums_per_output) {
         const Real *y = static_cast<const Real *>(tile.data) + i * tile.stride;
         hn::Vec<decltype(d)> totals[K::sums_per_output];
-        BSS_UNROLL for (auto &total : totals) { total = hn::Zero(d); }
+        BSS_UNROLL for (auto &sum : totals) { sum = hn::Zero(d); }
         const auto add = [&](Index which, auto a, auto b)
                              HWY_ATTR { totals[which] = hn::MulAdd(a, b, totals[which]); };
         for (Index t = 0; t < tile.length; t += hn::Lanes(d)) {
@@ -39,7 +37,7 @@ template <class Real, bool IsComplex> void add_shapes(const bss_tile &tile, doub
             }
         }
         BSS_UNROLL for (Index k = 0; k < (IsComplex ? K::sums_per_output : K::third_imag); ++k) {
-            sums[k] += hn::GetLane(hn::SumOfLanes(d, totals[k]));
+            sums[k] += total(d, totals[k]);
         }
         if constexpr (!IsComplex) {
             sums[K::square_real] = sums[K::second];

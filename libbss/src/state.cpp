@@ -66,9 +66,8 @@ void State::begin_stage(const char *name, Index later_stages) {
     }
 }
 
-void State::end_stage(const bss_stage &table) {
-    view_.facts =
-        (view_.facts & (table.preserves | BSS_FULL_RANK) & ~BSS_MATRICES) | table.provides;
+void State::end_stage(Index preserved, Index provided) {
+    view_.facts = (view_.facts & (preserved | BSS_FULL_RANK) & ~BSS_MATRICES) | provided;
     view_.facts |= (view_.facts & BSS_WHITE) != 0 ? BSS_FULL_RANK : 0;
     view_.facts |= view_.matrix_count > 0 ? BSS_MATRICES : 0;
     if ((view_.facts & BSS_MATRICES) != 0 && view_.matrix_count == 0) {

@@ -31,8 +31,7 @@ class State {
     bss_interference_fn formula() const { return formula_; }
 
     void begin_stage(const char *name, Index later_stages);
-    void end_stage(const bss_stage &table);
-    void add_facts(Index facts) { view_.facts |= facts; }
+    void end_stage(Index preserved, Index provided);
 
     // See bss_host.
     double pass(const bss_pass &pass, double *sums);

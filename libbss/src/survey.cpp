@@ -117,7 +117,7 @@ double rounding_noise(Index type, Index channels, double mean, double variance, 
         static_cast<double>(2 * std::max<Index>(channels, 8)) * square(float_step) * variance;
     const double storage =
         std::abs(mean) *
-        (type == BSS_F32 || type == BSS_C64 ? float_step : std::numeric_limits<double>::epsilon());
+        (is_single_type(type) ? float_step : std::numeric_limits<double>::epsilon());
     // A coarse grain is more likely exact data, such as +1 and -1, than rounding.
     const double believable = 256 * grain <= std::sqrt(variance) ? grain : 0;
     return (arithmetic + square(std::max({storage, believable, step}))) / 12;
@@ -206,11 +206,10 @@ Survey survey(Engine &engine, Source &source, Collective &collective, Index chan
     collective.sum(products.reals());
     result.covariance = covariance_from_products(products, is_complex);
 
-    const bool is_integer = type == BSS_I16 || type == BSS_I32 || type == BSS_U8;
     result.rounding.resize(channels);
     for (Index r = 0; r < rows; ++r) {
         const double variance = std::max(0.0, products(r, r));
-        const double step = !steps.empty() ? steps[r % channels] : is_integer ? 1 : 0;
+        const double step = !steps.empty() ? steps[r % channels] : is_integer_type(type) ? 1 : 0;
         result.rounding[r % channels] +=
             rounding_noise(type, channels, mean[r], variance, grain[r], step);
         engine.preparation.deviation[r] = variance > 0 ? std::sqrt(variance) : 1;

@@ -180,8 +180,8 @@ void map_samples(bss_context &context, const bss_model &model, const Mapping &ma
     if (overlap(*in, target)) {
         throw Error(BSS_ERROR_ARGUMENT, out_name, " overlaps ", in_name);
     }
-    const auto is_single = [](Index type) { return type == BSS_F32 || type == BSS_C64; };
-    const bool in_floats = (is_single(in->type) || in->type == BSS_I16) && is_single(out->type);
+    const bool in_floats =
+        (is_single_type(in->type) || in->type == BSS_I16) && is_single_type(out->type);
     if (!(in_floats ? map_columns<float> : map_columns<double>)(context.pool, mapping, *in, *out)) {
         const auto [row, col] = find_non_finite(*in, 0, samples);
         throw col < 0 ? Error(BSS_ERROR_DATA, in_name, " is too large: the result overflows")

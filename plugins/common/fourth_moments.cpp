@@ -7,13 +7,11 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/fourth_moments.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <bool Weighted, bool TwoTerms, class Real>
 HWY_INLINE void form_pair(const FourthMoments::Pair &pair, Rows<const Real> y, const Real *weights,

@@ -7,9 +7,21 @@
 #pragma once
 
 #include "numerics/matrix.hpp"
-#include "numerics/products.hpp"
 
 namespace bss {
+
+inline void sort_indices(Index &i, Index &j, Index &k, Index &l) {
+    const auto order = [](Index &low, Index &high) {
+        const Index least = std::min(low, high);
+        high = std::max(low, high);
+        low = least;
+    };
+    order(i, j);
+    order(k, l);
+    order(i, k);
+    order(j, l);
+    order(j, k);
+}
 
 class FourthMoments {
   public:
@@ -36,16 +48,7 @@ class FourthMoments {
 
     // For real signals: which sum is that of y_i y_j y_k y_l, with the indices in any order.
     Index index(Index i, Index j, Index k, Index l) const {
-        const auto order = [](Index &low, Index &high) {
-            const Index least = std::min(low, high);
-            high = std::max(low, high);
-            low = least;
-        };
-        order(i, j);
-        order(k, l);
-        order(i, k);
-        order(j, l);
-        order(j, k);
+        sort_indices(i, j, k, l);
         return row_starts_[k * n_ - k * (k + 1) / 2 + l] + j * (j + 1) / 2 + i;
     }
 

@@ -86,6 +86,7 @@ class Job {
     Rows<double> add_matrices(Index kind, Index count, const double *values = nullptr);
 
     void filter(const Vector &taps) { check(host_.filter(job_, taps.data(), std::ssize(taps))); }
+    void preserve(Index facts) { host_.preserve(job_, facts); }
     void expand(const std::string &descriptor) { check(host_.expand(job_, descriptor.c_str())); }
 
     // Runs task(0) to task(count - 1), which may not throw, on the host's threads.

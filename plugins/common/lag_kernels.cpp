@@ -3,13 +3,11 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/lag_kernels.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::ScalableTag<double>;
 constexpr Index lanes = hn::MaxLanes(Tag());
@@ -22,7 +20,7 @@ double lagged_weights(const double *w, Index lag, Index length, double *out) {
         StoreU(smaller, d, out + t);
         sum = Add(sum, smaller);
     }
-    return GetLane(SumOfLanes(d, sum));
+    return total(d, sum);
 }
 
 // Takes Group lags at a time, whose sums overlap in the pipeline, then what is left.
@@ -39,7 +37,7 @@ HWY_INLINE void add_lag_groups(const double *a, const double *b, Index lags, Ind
                 dots[k] = MulAdd(now, LoadU(d, b + t - k), dots[k]);
             }
         }
-        BSS_UNROLL for (Index k = 0; k < Group; ++k) { sums[k] += GetLane(SumOfLanes(d, dots[k])); }
+        BSS_UNROLL for (Index k = 0; k < Group; ++k) { sums[k] += total(d, dots[k]); }
     }
     if constexpr (Group > 1) {
         add_lag_groups<Group / 2>(a, b, lags, length, sums);

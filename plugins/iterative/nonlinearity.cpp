@@ -8,20 +8,14 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, 16>;
 using Pack = hn::Vec<Floats>;
-
-template <class D> HWY_INLINE double total(D d, hn::Vec<D> v) {
-    return hn::GetLane(hn::SumOfLanes(d, v));
-}
 
 // exp(-rate x) for x >= 0, kept clear of the subnormal numbers, which are slow.
 template <class D> HWY_INLINE hn::Vec<D> decay(D d, double rate, hn::Vec<D> x) {

@@ -3,13 +3,11 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "jade/row_kernels.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <Index N> void mix_n(const std::array<double *, 4> rows, const Square &mix, Index length) {
     const hn::ScalableTag<double> d;
@@ -41,9 +39,7 @@ template <Index N> Square products_n(const std::array<double *, 4> &rows, Index 
         }
     }
     Square products{};
-    BSS_UNROLL for (Index k = 0; k < N * N; ++k) {
-        products[k / N][k % N] = hn::GetLane(hn::SumOfLanes(d, sums[k]));
-    }
+    BSS_UNROLL for (Index k = 0; k < N * N; ++k) { products[k / N][k % N] = total(d, sums[k]); }
     return products;
 }
 

@@ -3,18 +3,15 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "oforia/powers.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 void add_powers(const double *y, const double *weights, Index length, double *cube, double *sums) {
     const hn::CappedTag<double, 8> d;
     const auto lanes = static_cast<Index>(Lanes(d));
-    const auto total = [&](auto terms) { return GetLane(SumOfLanes(d, terms)); };
     auto thirds = Zero(d);
     auto sixths = Zero(d);
     auto scatters = Zero(d);
@@ -34,12 +31,12 @@ void add_powers(const double *y, const double *weights, Index length, double *cu
             scatters = MulAdd(excess, excess, scatters);
             batch = Add(batch, excess);
         }
-        const double batch_total = total(batch);
+        const double batch_total = total(d, batch);
         batch_scatters += batch_total * batch_total;
     }
-    sums[third] += total(thirds);
-    sums[sixth] += total(sixths);
-    sums[scatter] += total(scatters);
+    sums[third] += total(d, thirds);
+    sums[sixth] += total(d, sixths);
+    sums[scatter] += total(d, scatters);
     sums[batch_scatter] += batch_scatters;
 }
 

@@ -6,13 +6,10 @@
 #define HWY_TARGET_INCLUDE "score/score_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
-
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, 16>;
 using Pack = hn::Vec<Floats>;
@@ -32,7 +29,7 @@ HWY_INLINE Pack rough_inverse_root(Pack x) {
 double mute_idle_columns(Rows<const float> y, const float *weights, Index length, float least,
                          float *muted) {
     const Floats d;
-    Pack total = hn::Zero(d);
+    Pack kept = hn::Zero(d);
     for (Index t = 0; t < length; t += hn::Lanes(d)) {
         const Index neighbour = t > 0 ? t - 1 : 1;
         Pack power = hn::Zero(d);
@@ -47,9 +44,9 @@ double mute_idle_columns(Rows<const float> y, const float *weights, Index length
         const Pack factor = hn::IfThenElse(idle, all(1e-6), all(1));
         const Pack weight = hn::Mul(hn::LoadU(d, weights + t), factor);
         hn::StoreU(weight, d, muted + t);
-        total = hn::Add(total, weight);
+        kept = hn::Add(kept, weight);
     }
-    return hn::GetLane(hn::SumOfLanes(d, total));
+    return total(d, kept);
 }
 
 void histogram_row(const Grid &grid, const float *y, const float *weights, Index length,
@@ -114,7 +111,7 @@ double score_row_of(const ScoreFunction &score, const float *y, const float *wei
         hn::StoreU(hn::Mul(sum, weight), d, values + t);
         losses = hn::MulAdd(integral, weight, losses);
     }
-    return hn::GetLane(hn::SumOfLanes(d, losses));
+    return total(d, losses);
 }
 
 double score_row(const ScoreFunction &score, const float *y, const float *weights, Index length,

@@ -40,7 +40,7 @@ class Aijo final : public Pairwise {
     }
 
     bss_estimate learn(const Tile<double> &block) noexcept override {
-        write_white(block, rows_of(signals_).slice(0, outputs()));
+        write_white(block, signals_.real_rows().slice(0, outputs()));
         sum_block();
         if (is_exact()) {
             follow_window();
@@ -85,8 +85,8 @@ class Aijo final : public Pairwise {
     void sum_block() {
         std::fill(block_sums_.begin(), block_sums_.end(), 0);
         for (Index t = 0; t < window().length(); t += tile_length) {
-            kernel_.add(rows_of(signals_).shifted(t), window().shares() + t,
-                        std::min(tile_length, window().length() - t), rows_of(scratch_),
+            kernel_.add(signals_.real_rows().shifted(t), window().shares() + t,
+                        std::min(tile_length, window().length() - t), scratch_.real_rows(),
                         block_sums_.data());
         }
     }

@@ -28,7 +28,7 @@ class Ajo final : public Pairwise {
     }
 
     bss_estimate learn(const Tile<double> &block) noexcept override {
-        write_white(block, rows_of(signals_));
+        write_white(block, signals_.real_rows());
         std::copy_n(rows().data(), rows().size(), turned_.data());
         measured_ = 0;
         auto stop = cascade_.begin();
@@ -61,7 +61,7 @@ class Ajo final : public Pairwise {
     // For Tournament::sweep.
     void measure(std::span<const Pair> pairs, std::span<PairMoments> moments) {
         std::fill(block_sums_.begin(), block_sums_.end(), 0);
-        gwfoe::add_pair_moments(rows_of(signals_), window().shares(), window().length(), pairs,
+        gwfoe::add_pair_moments(signals_.real_rows(), window().shares(), window().length(), pairs,
                                 block_sums_.data());
         const double kept = this->kept();
         const double scale = (1 - kept) / (1 - window().kept());
@@ -77,7 +77,7 @@ class Ajo final : public Pairwise {
     }
 
     void turn(std::span<const Pair> pairs, std::span<const gwfoe::Turn> turns) {
-        gwfoe::turn_samples(rows_of(signals_), window().length(), pairs, turns);
+        gwfoe::turn_samples(signals_.real_rows(), window().length(), pairs, turns);
     }
 
   private:

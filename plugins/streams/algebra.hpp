@@ -3,7 +3,6 @@
 #pragma once
 
 #include "numerics/matrix.hpp"
-#include "numerics/products.hpp"
 #include "numerics/row_length.hpp"
 
 namespace bss::streams {
@@ -16,8 +15,6 @@ template <class S> void set_identity(Matrix<S> &a) {
         a(i, i) = 1;
     }
 }
-
-inline Rows<double> rows_of(Matrix<> &a) { return {a.data(), a.rows(), a.cols()}; }
 
 // The standard product of complex numbers calls a library routine, for the sake of infinities.
 inline double times(double a, double b) { return a * b; }
@@ -49,11 +46,15 @@ template <class S> S inner(const S *a, const S *b, Index length) {
 
 // out = a * b
 template <class S> void set_product(const Matrix<S> &a, const Matrix<S> &b, Matrix<S> &out) {
-    fill(out, 0);
-    for (Index i = 0; i < a.rows(); ++i) {
-        for (Index k = 0; k < a.cols(); ++k) {
-            add_row(out.row(i), a(i, k), b.row(k), b.cols());
+    if constexpr (is_complex<S>) {
+        fill(out, 0);
+        for (Index i = 0; i < a.rows(); ++i) {
+            for (Index k = 0; k < a.cols(); ++k) {
+                add_row(out.row(i), a(i, k), b.row(k), b.cols());
+            }
         }
+    } else {
+        multiply(a.real_rows(), b.real_rows(), b.cols(), out.real_rows());
     }
 }
 

@@ -84,8 +84,8 @@ template <class S> class Easi final : public Tracker<S> {
 
     bss_estimate learn(const Tile<double> &block) noexcept override {
         this->watch(block);
-        this->write_signals(rows_of(signals_));
-        gradient_.run(rows_of(signals_), block, step(), this->rows(), nonlinearity_);
+        this->write_signals(signals_.real_rows());
+        gradient_.run(signals_.real_rows(), block, step(), this->rows(), nonlinearity_);
         return this->estimate(this->rows());
     }
 

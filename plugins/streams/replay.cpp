@@ -29,7 +29,7 @@ class Feeder {
     const bss_estimate &flush() {
         if (filled_ > 0) {
             std::fill(weights_.begin() + filled_, weights_.end(), 0);
-            estimate_ = learner_.learn({rows_of(block_), {}, weights_.data(), block_.cols(), 0});
+            estimate_ = learner_.learn({block_.real_rows(), {}, weights_.data(), block_.cols(), 0});
             filled_ = 0;
         }
         return estimate_;

@@ -20,9 +20,7 @@ class Strips {
     Index rows() const { return count_; }
     double *row(Index i) const { return memory_.as<double>() + i * stride_; }
 
-    friend Rows<double> rows_of(const Strips &strips) {
-        return {strips.row(0), strips.count_, strips.stride_};
-    }
+    Rows<double> real_rows() const { return {row(0), count_, stride_}; }
 
   private:
     Index count_;

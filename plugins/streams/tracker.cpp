@@ -77,7 +77,7 @@ template <class S> void Tracker<S>::watch(const Tile<double> &block) {
 
 template <class S> void Tracker<S>::write_signals(Rows<double> signals) {
     write_acting_on_parts(rows_.data(), on_parts_);
-    multiply(rows_of(on_parts_), window_.centered(), window_.length(), signals);
+    multiply(on_parts_.real_rows(), window_.centered(), window_.length(), signals);
 }
 
 template <class S> void Tracker<S>::write_mixing(Matrix<S> &mixing) {

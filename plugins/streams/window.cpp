@@ -42,7 +42,8 @@ template <class S> void Window<S>::add(const Tile<double> &block) {
         multiply_elements(centered_.row(i), shares(), length(), weighted_.row(i));
     }
     fill(block_products_, 0);
-    add_products(rows_of(weighted_), centered(), length(), rows_of(block_products_), Part::lower);
+    add_products(weighted_.real_rows(), centered(), length(), block_products_.real_rows(),
+                 Part::lower);
     add_block_to(whole_);
     if (has_young_) {
         add_block_to(young_);

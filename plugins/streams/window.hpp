@@ -25,7 +25,7 @@ template <class S> class Window {
     const Matrix<S> &covariance() const { return whole_.second; }
 
     // The last block, less the new mean, and how far that block moved the mean.
-    Rows<const double> centered() const { return rows_of(centered_); }
+    Rows<const double> centered() const { return centered_.real_rows(); }
     const Matrix<S> &shift() const { return shift_; }
     Index length() const { return std::ssize(shares_); }
 

@@ -79,6 +79,7 @@ template <class S> void whiten(Job &job) {
         }));
     job.apply(symmetric ? principal.left * principal.right * white
                         : principal.right.top(components_to_keep(job, principal.values)) * white);
+    job.preserve(symmetric ? BSS_SEPARATED : 0);
 }
 
 const Stage stage({

@@ -31,6 +31,12 @@ _scipy = [pool.filepath for pool in _pools.lib_controllers if "scipy.libs" in po
 _pools.select(filepath=_scipy).limit(limits=1)
 
 
+def numpy_whitening(x: Array) -> Array:
+    centred = x - x.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(centred @ centred.conj().T / x.shape[1])
+    return np.asarray((axes / np.sqrt(np.abs(variances))).conj().T)
+
+
 def sklearn_fastica(x: Array, **options: Any) -> Array:
     settings = {"whiten_solver": "eigh", "max_iter": 1000, "random_state": 0} | options
     return np.asarray(FastICA(**settings).fit(x.T).components_)

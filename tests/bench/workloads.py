@@ -86,6 +86,13 @@ def coloured(n: int, samples: int, seed: int = 0) -> Workload:
     return mix(np.array(sources), rng)
 
 
+def modulated(n: int, samples: int, seed: int = 0) -> Workload:
+    """Gaussian noises, each with its own changes of loudness."""
+    rng = np.random.default_rng([seed, n, samples])
+    loudness = rng.lognormal(0, 0.7, (n, 64))[:, np.arange(samples) * 64 // samples]
+    return mix(loudness * rng.normal(size=(n, samples)), rng)
+
+
 def constellations(n: int, samples: int, seed: int = 0) -> Workload:
     """Complex QPSK, 16-QAM, 8-PSK and BPSK symbols."""
     rng = np.random.default_rng([seed, n, samples])

@@ -5,7 +5,11 @@ A fenced block names its source file, from the top of the tree, on the line befo
     <!-- example: bindings/c/first.c -->
 
 The block must be consecutive lines of that file, at any indentation. A line that holds only `...`,
-bare or in a comment, skips ahead. Blocks in a programming language must name a file; others may.
+bare or in a comment, skips ahead. Blocks in a programming language must name a file.
+
+A block of shell commands may instead name the test that reads it from the page and runs it:
+
+    <!-- run by: tests/install/pip.sh -->
 """
 
 import re
@@ -14,9 +18,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import dedent
 
-LANGUAGES = {"c", "cpp", "c++", "fortran", "python", "rust", "meson", "cmake"}
+LANGUAGES = {"c", "cpp", "c++", "fortran", "python", "rust", "meson", "cmake", "sh"}
 BLOCK = re.compile(
-    r"^(?:<!-- example: (?P<source>\S+) -->\n+)?"
+    r"^(?:<!-- (?:example: (?P<source>\S+)|run by: (?P<runner>\S+)) -->\n+)?"
     r"```(?P<language>[^\s,]*).*\n(?P<code>(?s:.*?))^```$",
     re.MULTILINE,
 )
@@ -44,7 +48,10 @@ def faults(root: Path, page: Path) -> Iterator[str]:
         line = text.count("\n", 0, block.start()) + 1
         place = f"{page.relative_to(root)}:{line}"
         source = block["source"]
-        if source is None:
+        if runner := block["runner"]:
+            if page.name not in (root / runner).read_text(encoding="utf-8"):
+                yield f"{place}: {runner} does not read this page"
+        elif source is None:
             if block["language"] in LANGUAGES:
                 yield f"{place}: no <!-- example: FILE --> line names this block's source"
         elif not (root / source).is_file():

@@ -1,21 +1,13 @@
 #!/bin/bash
 # A crate that depends on the repository's URL runs, with an installed library and without one.
 source "$(dirname "$0")/common.bash"
-BSS_DATA_DIR=$(cd "$top" && realpath -m "${BSS_DATA_DIR:-../shared}")
-export BSS_DATA_DIR CARGO_HOME=$work/cargo
+export CARGO_HOME=$work/cargo
 
-copy_tree repository
-git -C repository init --quiet
-git -C repository add --all
-git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --message test
+commit_tree
 
 quietly cargo new app
 cp "$top/bindings/rust/bss/examples/foetal.rs" app/src/main.rs
-url=file://$work/repository
-(
-    cd app
-    quietly cargo add bss --git "$url"
-)
+(cd app && follow docs/rust.md)
 
 # With the build inside Cargo's checkout, the paths that ccache sees never change.
 checkout=$(cargo metadata --quiet --format-version 1 --manifest-path app/Cargo.toml |

@@ -1,18 +1,13 @@
 #!/bin/bash
 # pip installs from the repository's URL, and from a wheel, into environments that have nothing else.
 source "$(dirname "$0")/common.bash"
-BSS_DATA_DIR=$(cd "$top" && realpath -m "${BSS_DATA_DIR:-../shared}")
-export BSS_DATA_DIR
 unset BSS_LIBRARY PYTHONPATH
 export TMPDIR=$work
 
-copy_tree repository
-git -C repository init --quiet
-git -C repository add --all
-git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --message test
+commit_tree
 
 python3 -m venv from-git
-quietly from-git/bin/pip install --no-compile "git+file://$work/repository"
+PATH=$work/from-git/bin:$PATH follow docs/python.md
 quietly from-git/bin/pip wheel --no-deps --wheel-dir wheels ./repository
 rm -rf repository
 python3 -m venv from-wheel

@@ -21,7 +21,11 @@ for folder in /usr/local /etc /var/cache; do
 done
 
 copy_tree bss
-install_from bss
+(cd bss && follow docs/install.md)
+recording > recording.csv
+quietly bss separate recording.csv --rate 111 -p whiten -o bss/recording.edf
+(cd bss && follow README.md && test -s sources.edf && test -s sources.svg)
+rm -rf bss
 check_first_example
 check_fortran_example
 env -i /usr/local/bin/bss stages > stages.txt

@@ -161,6 +161,8 @@ typedef struct {
                                double **matrices);
     /* For the rest of the fit, y[t] becomes the sum of taps[k] * y[t - k]. It empties the set. */
     bss_status (*filter)(bss_job *job, const double *taps, int64_t count);
+    /* Adds to the table's `preserves` for this run, where that depends on options or samples. */
+    void (*preserve)(bss_job *job, int64_t facts);
     /* For a shorthand: the stages of this descriptor run in its place. */
     bss_status (*expand)(bss_job *job, const char *descriptor);
 

@@ -37,10 +37,10 @@ void require_streaming(const std::vector<Step> &steps) {
 
 // The step between floating-point numbers, over their size; 0 for integers.
 double precision_of(Index type) {
-    if (type == BSS_F32 || type == BSS_C64) {
+    if (is_single_type(type)) {
         return std::numeric_limits<float>::epsilon();
     }
-    return type == BSS_F64 || type == BSS_C128 ? std::numeric_limits<double>::epsilon() : 0;
+    return is_integer_type(type) ? 0 : std::numeric_limits<double>::epsilon();
 }
 
 } // namespace
@@ -69,7 +69,7 @@ StreamSetup::StreamSetup(const char *pipeline, Index type, Index channels, const
     if (steps_.size() > 1) {
         read_whitening(steps_.front());
     }
-    if (precision_of(type) == 0) {
+    if (is_integer_type(type)) {
         step_ = std::max(step_, 1.0);
     }
 }

@@ -15,8 +15,6 @@ namespace {
 constexpr Index stretch = Gate::stretch;
 static_assert(stretch % length_multiple == 0);
 
-Rows<double> rows_of(Matrix<> &m) { return {m.data(), m.rows(), m.cols()}; }
-
 // The lengths of an estimate's arrays, in the order of bss_estimate.
 std::array<std::size_t, 5> estimate_sizes(const bss_model &like) {
     const auto m = static_cast<std::size_t>(like.channels());
@@ -99,7 +97,7 @@ bss_stream::bss_stream(const StreamSetup &setup, Index memory_budget)
 std::optional<Index> bss_stream::find_bad_stretch(const bss_view &x) noexcept {
     for (Index first = 0; first < x.cols; first += stretch) {
         const Index count = std::min(stretch, x.cols - first);
-        load_columns(x, first, count, nullptr, nullptr, rows_of(centered_));
+        load_columns(x, first, count, nullptr, nullptr, centered_.real_rows());
         for (Index row = 0; row < centered_.rows(); ++row) {
             if (!all_finite({centered_.row(row), static_cast<std::size_t>(count)})) {
                 return first;
@@ -117,7 +115,7 @@ void bss_stream::push(const bss_view &x, const bss_buffer *sources) noexcept {
             write_sources(x, first, count, *sources);
         }
         if (learning) {
-            load_columns(x, first, count, nullptr, nullptr, rows_of(filling_).shifted(filled_));
+            load_columns(x, first, count, nullptr, nullptr, filling_.real_rows().shifted(filled_));
             filled_ += count;
             if (filled_ == stretch) {
                 end_stretch();
@@ -129,14 +127,14 @@ void bss_stream::push(const bss_view &x, const bss_buffer *sources) noexcept {
 
 void bss_stream::write_sources(const bss_view &x, Index first, Index count,
                                const bss_buffer &sources) {
-    load_columns(x, first, count, mean_.data(), nullptr, rows_of(centered_));
-    multiply(rows_of(unmixing_), rows_of(centered_), round_up(count, length_multiple),
-             rows_of(outputs_));
-    store_columns(rows_of(outputs_), sources, first, count);
+    load_columns(x, first, count, mean_.data(), nullptr, centered_.real_rows());
+    multiply(unmixing_.real_rows(), centered_.real_rows(), round_up(count, length_multiple),
+             outputs_.real_rows());
+    store_columns(outputs_.real_rows(), sources, first, count);
 }
 
 void bss_stream::end_stretch() {
-    const Gate::Verdict verdict = gate_.judge(rows_of(filling_));
+    const Gate::Verdict verdict = gate_.judge(filling_.real_rows());
     if (verdict == Gate::Verdict::restart) {
         learner_.forget(learner_.self);
         block_filled_ = 0;

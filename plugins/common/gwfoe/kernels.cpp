@@ -5,18 +5,15 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/gwfoe/kernels.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
-#include "numerics/dispatch.hpp"
+#include "numerics/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bss::gwfoe::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace bss::HWY_NAMESPACE;
 using Tag = hn::CappedTag<double, length_multiple>;
 using Vec = hn::Vec<Tag>;
-
-HWY_INLINE double total(Vec values) { return hn::GetLane(hn::SumOfLanes(Tag(), values)); }
 
 void add_pair_moments(Rows<const double> y, const double *weights, Index length,
                       std::span<const Pair> pairs, double *sums) {
@@ -40,11 +37,11 @@ void add_pair_moments(Rows<const double> y, const double *weights, Index length,
                 m13 = hn::MulAdd(weighted02, y11, m13);
                 m04 = hn::MulAdd(weighted02, y02, m04);
             }
-            sums[0] += total(m40);
-            sums[1] += total(m31);
-            sums[2] += total(m22);
-            sums[3] += total(m13);
-            sums[4] += total(m04);
+            sums[0] += total(tag, m40);
+            sums[1] += total(tag, m31);
+            sums[2] += total(tag, m22);
+            sums[3] += total(tag, m13);
+            sums[4] += total(tag, m04);
         }
         sums += sums_per_pair;
     }
@@ -84,9 +81,9 @@ void add_source_moments(Rows<const double> y, const double *weights, Index lengt
             m4 = hn::MulAdd(weighted, value, m4);
             m6 = hn::MulAdd(weighted, cube, m6);
         }
-        sums[0] += total(m3);
-        sums[1] += total(m4);
-        sums[2] += total(m6);
+        sums[0] += total(tag, m3);
+        sums[1] += total(tag, m4);
+        sums[2] += total(tag, m6);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "common/gwfoe/moment_tensor.hpp"
 
+#include "common/fourth_moments.hpp"
 #include "common/gwfoe/kernels.hpp"
 
 namespace bss::gwfoe {
@@ -9,12 +10,6 @@ namespace {
 template <class Number> Number block_start(Number a, Number b, Number c, Number d) {
     return block_size *
            (d * (d + 1) * (d + 2) * (d + 3) / 24 + c * (c + 1) * (c + 2) / 6 + b * (b + 1) / 2 + a);
-}
-
-void order(Index &low, Index &high) {
-    const Index least = std::min(low, high);
-    high = std::max(low, high);
-    low = least;
 }
 
 } // namespace
@@ -53,11 +48,7 @@ MomentTensor::MomentTensor(Job &job, Index signals)
 }
 
 Index MomentTensor::position(Index i, Index j, Index k, Index l) {
-    order(i, j);
-    order(k, l);
-    order(i, k);
-    order(j, l);
-    order(j, k);
+    sort_indices(i, j, k, l);
     return block_start(i / 2, j / 2, k / 2, l / 2) + i % 2 * 8 + j % 2 * 4 + k % 2 * 2 + l % 2;
 }
 

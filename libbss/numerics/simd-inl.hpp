@@ -1,0 +1,40 @@
+// What kernel files share. Highway includes it once for each target, hence the guard that toggles.
+#if defined(BSS_NUMERICS_SIMD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BSS_NUMERICS_SIMD_INL
+#undef BSS_NUMERICS_SIMD_INL
+#else
+#define BSS_NUMERICS_SIMD_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "numerics/dispatch.hpp"
+
+#include <cstdint>
+#include <type_traits>
+
+HWY_BEFORE_NAMESPACE();
+namespace bss::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The sum of the lanes.
+template <class D> HWY_INLINE double total(D d, hn::Vec<D> values) {
+    return hn::GetLane(hn::SumOfLanes(d, values));
+}
+
+// Loads numbers of the vector's own type, or widens narrower ones to doubles.
+template <class D, class T> HWY_INLINE hn::Vec<D> load_as(D d, const T *from) {
+    if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
+        return hn::LoadU(d, from);
+    } else if constexpr (sizeof(T) == 4) {
+        return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), from));
+    } else {
+        const hn::Rebind<std::int32_t, D> integers;
+        return hn::PromoteTo(d, hn::PromoteTo(integers, hn::LoadU(hn::Rebind<T, D>(), from)));
+    }
+}
+
+} // namespace bss::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
