@@ -12,8 +12,8 @@ modules = {
   'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
   'score': ['score.cpp', 'evidence.cpp', 'likelihood.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
   'streams': [
-    'aijo.cpp', 'ajo.cpp', 'basis_change.cpp', 'easi.cpp', 'replay.cpp', 'subspace.cpp', 'tracker.cpp',
-    'window.cpp',
+    'aijo.cpp', 'ajo.cpp', 'basis_change.cpp', 'easi.cpp', 'gradient_kernel.cpp', 'replay.cpp',
+    'subspace.cpp', 'tracker.cpp', 'window.cpp',
   ],
   'whiten': ['whiten.cpp', 'rank.cpp'],
 }

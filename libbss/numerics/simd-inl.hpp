@@ -22,16 +22,19 @@ template <class D> HWY_INLINE double total(D d, hn::Vec<D> values) {
     return hn::GetLane(hn::SumOfLanes(d, values));
 }
 
-// Loads numbers of the vector's own type, or widens narrower ones to doubles.
-template <class D, class T> HWY_INLINE hn::Vec<D> load_as(D d, const T *from) {
+// Numbers of the vector's own type stay as they are, and narrower ones become doubles.
+template <class T, class D> HWY_INLINE hn::Vec<D> widen(D d, hn::Vec<hn::Rebind<T, D>> values) {
     if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
-        return hn::LoadU(d, from);
+        return values;
     } else if constexpr (sizeof(T) == 4) {
-        return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), from));
+        return hn::PromoteTo(d, values);
     } else {
-        const hn::Rebind<std::int32_t, D> integers;
-        return hn::PromoteTo(d, hn::PromoteTo(integers, hn::LoadU(hn::Rebind<T, D>(), from)));
+        return hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<std::int32_t, D>(), values));
     }
+}
+
+template <class D, class T> HWY_INLINE hn::Vec<D> load_as(D d, const T *from) {
+    return widen<T>(d, hn::LoadU(hn::Rebind<T, D>(), from));
 }
 
 } // namespace bss::HWY_NAMESPACE

@@ -11,7 +11,7 @@ constexpr double inseparable = 0.5;
 std::vector<bss_shape> measure_shapes(State &state) {
     state.normalise();
     const Index n = state.view().components;
-    ShapeKernel kernel{state.is_complex(), state.engine().copy_type() == BSS_F32};
+    ShapeKernel kernel{state.is_complex(), state.engine().suits_floats()};
     bss_pass pass{};
     pass.kernel = ShapeKernel::run;
     pass.user = &kernel;

@@ -174,13 +174,55 @@ Index move_interleaved(const Transfer<T, Real> &job, Index count) {
     return whole;
 }
 
+// A few rows with no gap between columns, as in stereo sound, still fill whole vectors.
+template <Index R, class T, class Real>
+Index load_frames(const Transfer<const T, Real> &job, Index count) {
+    using Job = Transfer<const T, Real>;
+    const hn::ScalableTag<typename Job::Work> d;
+    const hn::Rebind<T, decltype(d)> stored;
+    Real *tile[R];
+    Adjustment<typename Job::Work> adjustments[R];
+    BSS_UNROLL for (Index i = 0; i < R; ++i) {
+        tile[i] = job.tile[job.tile_row(i)];
+        adjustments[i] = job.adjustment(job.tile_row(i));
+    }
+    const Index whole = count / Job::lanes * Job::lanes;
+    for (Index t = 0; t < whole; t += Job::lanes) {
+        const T *array = job.array + t * R;
+        hn::Vec<decltype(stored)> rows[R];
+        if constexpr (R == 2) {
+            hn::LoadInterleaved2(stored, array, rows[0], rows[1]);
+        } else if constexpr (R == 3) {
+            hn::LoadInterleaved3(stored, array, rows[0], rows[1], rows[2]);
+        } else {
+            hn::LoadInterleaved4(stored, array, rows[0], rows[1], rows[2], rows[3]);
+        }
+        BSS_UNROLL for (Index i = 0; i < R; ++i) {
+            prefetch(array, count * R + i * Job::lanes);
+            store_as(adjustments[i].apply(d, widen<T>(d, rows[i])), d, tile[i] + t);
+        }
+    }
+    return whole;
+}
+
+template <class T, class Real> Index move_frames(const Transfer<T, Real> &job, Index count) {
+    if constexpr (std::is_const_v<T>) {
+        if (job.col_stride == job.rows && job.rows >= 2 && job.rows <= 4) {
+            return job.rows == 2   ? load_frames<2>(job, count)
+                   : job.rows == 3 ? load_frames<3>(job, count)
+                                   : load_frames<4>(job, count);
+        }
+    }
+    return move_interleaved<Transfer<T, Real>::lanes>(job, count);
+}
+
 template <class T, class Real> void move_reals(const Transfer<T, Real> &job, Index count) {
     const bool aligned = reinterpret_cast<std::uintptr_t>(job.array) % sizeof(T) == 0;
     Index done = 0;
     if (aligned && job.col_stride == 1 && job.imaginary_offset == 0) {
         done = move_planar(job, count);
     } else if (aligned && job.row_stride == 1) {
-        done = move_interleaved<Transfer<T, Real>::lanes>(job, count);
+        done = move_frames(job, count);
     }
     move_singly(job, done, count);
 }

@@ -76,6 +76,12 @@ Sweep plan(const bss_pass &pass, const Share &share, Index length, Index rows, d
 
 } // namespace
 
+bool Engine::suits_floats() const {
+    const Index type = source_.type();
+    return copy_.type == BSS_F32 ||
+           (copy_.type == 0 && (is_single_type(type) || type == BSS_I16 || type == BSS_U8));
+}
+
 Index Engine::rows_of(const Matrix<> &matrix) const {
     return matrix.size() > 0 ? matrix.rows() : std::ssize(preparation.mean);
 }

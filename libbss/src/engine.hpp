@@ -22,7 +22,8 @@ class Engine {
     void apply(const Matrix<> &matrix);
     const Matrix<> &unmixing() const { return unmixing_; } // empty for the identity
 
-    Index copy_type() const { return copy_.type; } // 0 if there is no working copy
+    // Whether float tiles are at hand, or would hold every digit that the samples have.
+    bool suits_floats() const;
     void drop_copy();
     void drop_altered_copy();
 

@@ -1,5 +1,7 @@
 #include "iterative/nonlinearity.hpp"
 
+#include "common/tanh_ratio.hpp"
+
 #include <array>
 #include <numbers>
 
@@ -46,19 +48,16 @@ template <class D> HWY_INLINE hn::Vec<D> decay(D d, double rate, hn::Vec<D> x) {
 // Sets ratio = g(y) / y and slope = g'(y), both functions of u = y^2.
 template <Contrast contrast> HWY_INLINE void evaluate(Pack u, Pack &ratio, Pack &slope) {
     const Floats d;
-    const auto constant = [d](float value) HWY_ATTR { return hn::Set(d, value); };
+    const auto constant = [d](double value)
+                              HWY_ATTR { return hn::Set(d, static_cast<float>(value)); };
     if constexpr (contrast == Contrast::logcosh) {
-        // Lambert's continued fraction, cut after the term 17, is within 7e-6 of tanh up to the
-        // point where it reaches 1.
-        const Pack v = hn::Min(u, constant(39.6F));
-        Pack above = hn::Add(v, constant(990));
-        above = hn::MulAdd(above, v, constant(135135));
-        above = hn::MulAdd(above, v, constant(4729725));
-        above = hn::MulAdd(above, v, constant(34459425.0F));
-        Pack below = hn::MulAdd(constant(45), v, constant(13860));
-        below = hn::MulAdd(below, v, constant(945945));
-        below = hn::MulAdd(below, v, constant(16216200));
-        below = hn::MulAdd(below, v, constant(34459425.0F));
+        const Pack v = hn::Min(u, constant(tanh_reaches_one));
+        Pack above = constant(tanh_numerator[0]);
+        Pack below = constant(tanh_denominator[0]);
+        BSS_UNROLL for (std::size_t k = 1; k < tanh_numerator.size(); ++k) {
+            above = hn::MulAdd(above, v, constant(tanh_numerator[k]));
+            below = hn::MulAdd(below, v, constant(tanh_denominator[k]));
+        }
         ratio = hn::Div(above, below);
         slope = hn::NegMulAdd(hn::Mul(ratio, ratio), v, constant(1));
         if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Eq(u, v)))) {

@@ -14,6 +14,7 @@ namespace bss {
 namespace {
 
 constexpr double largest_angle = 0.5;
+constexpr double float_gradient = 1e-7; // below it, the rounding of float tiles shows
 constexpr Index most_halvings = 10;
 constexpr Index most_escapes = 2;
 constexpr double gaussian_log_cosh = 1.0677144; // E[log(2 cosh y)]
@@ -43,8 +44,6 @@ class Picard {
 
     void run() {
         const double tolerance = job_.real("tol");
-        // Below this, the rounding of float tiles shows in the gradient. Rotations feel it least.
-        const double float_gradient = variant_ == Variant::orthogonal ? 1e-7 : 2e-6;
         const ContrastProbe<double> probe(job_, Contrast::logcosh, 1);
         Matrix<> b = start();
         bool converged = false;
@@ -81,8 +80,18 @@ class Picard {
                 gains =
                     std::ranges::max(search.changes) > 1e-3 && search.criterion() > 1.03 * before;
             }
+            Vector scales(n_);
+            std::ranges::transform(search.strengths, scales.begin(),
+                                   [this](const Strength &s) { return usual_scale(s); });
+            return scale_rows(scales, search.b);
         }
         return search.b;
+    }
+
+    // About the deviation at which the likelihood wants an output.
+    double usual_scale(const Strength &strength) const {
+        const double extended = strength.tau < 0 ? 0.79 : 1.36;
+        return variant_ == Variant::orthogonal ? 1 : variant_ == Variant::plain ? 1.65 : extended;
     }
 
     // The probe judges a turn by FastICA's measure. Where the loss disagrees, the descent would
@@ -110,7 +119,7 @@ class Picard {
     }
 
     template <class Real> bool descend(const Matrix<> &start, double tolerance) {
-        at_ = measure<Real>(start, wants_dependence());
+        at_ = measure<Real>(start, wants_dependence(1));
         choose_signs();
         Matrix<> slope = gradient(at_);
         while (!job_.agree(max_abs(slope) < tolerance)) {
@@ -151,9 +160,10 @@ class Picard {
     // From a start that others can repeat, it takes the paper's path, and so reaches their optimum.
     bool is_hastened() const { return own_start_ && variant_ == Variant::orthogonal; }
 
-    // The paper's rotations do without it. It costs half a pass and changes slowly.
-    bool wants_dependence() const {
-        return variant_ != Variant::orthogonal || (is_hastened() && iterations_ % 8 == 2);
+    // It costs half a pass, and short steps leave it as it is. The paper's rotations do without it.
+    bool wants_dependence(double step) const {
+        return variant_ == Variant::orthogonal ? is_hastened() && iterations_ % 8 == 2
+                                               : step > 0.003;
     }
 
     // Halves the step until the loss falls, then moves there and returns it.
@@ -163,7 +173,7 @@ class Picard {
             const bool rotate = variant_ == Variant::orthogonal;
             Point trial =
                 measure<Real>((rotate ? rotation_by(step) : Matrix<>::identity(n_) + step) * at_.b,
-                              wants_dependence());
+                              wants_dependence(max_abs(step)));
             double change = loss(trial) - loss(at_);
             if (std::abs(change) < rounding) {
                 change = dot(slope + gradient(trial), step) / 2; // exact for a quadratic

@@ -1,5 +1,6 @@
 // EASI (Cardoso and Laheld, 1996), with a nonlinearity whose sign follows each output.
 #include "common/gwfoe/estimator.hpp"
+#include "common/tanh_ratio.hpp"
 #include "streams/gradient.hpp"
 #include "streams/replay.hpp"
 #include "streams/tracker.hpp"
@@ -14,7 +15,7 @@ template <class S> class Nonlinearity {
   public:
     Nonlinearity(Index outputs, bool cubic) : cubic_(cubic), means_(outputs) {}
 
-    void operator()(const std::vector<S> &y, double step, std::vector<S> &g) {
+    void operator()(std::span<const S> y, double step, std::span<S> g) {
         // The means are slower than B, as a sign must not flicker. They skip the huge outputs that
         // follow a change, which would rule them long after B has recovered.
         const auto n = std::ssize(y);
@@ -66,9 +67,8 @@ template <class S> class Nonlinearity {
     // Scaled so that a step does about as much as with the cube.
     static Shape hyperbolic_tangent(double energy) {
         constexpr double scale = 8;
-        const double size = std::sqrt(energy);
-        const double value = std::tanh(size);
-        return {scale * (size > 0 ? value / size : 1), scale * (1 - square(value))};
+        const double ratio = energy < tanh_reaches_one ? tanh_ratio(energy) : 1 / std::sqrt(energy);
+        return {scale * ratio, scale * (1 - square(ratio) * energy)};
     }
 
     bool cubic_;

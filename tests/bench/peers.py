@@ -32,8 +32,7 @@ _pools.select(filepath=_scipy).limit(limits=1)
 
 
 def numpy_whitening(x: Array) -> Array:
-    centred = x - x.mean(axis=1, keepdims=True)
-    variances, axes = np.linalg.eigh(centred @ centred.conj().T / x.shape[1])
+    variances, axes = np.linalg.eigh(np.cov(x))
     return np.asarray((axes / np.sqrt(np.abs(variances))).conj().T)
 
 

@@ -246,7 +246,7 @@ template <class In, class Out, class S> void converts(const Matrix<S> &exact, do
 void every_type_and_layout_converts(void **) {
     Random random(3);
     const auto small_integer = [&](Index, Index) { return std::floor(250 * random.unit()); };
-    for (const Index n : {1, 2, 3, 5, 8, 11, 17}) {
+    for (const Index n : {1, 2, 3, 4, 5, 8, 11, 17}) {
         const auto x = Matrix<>::from(n, 301, small_integer);
         converts<double, double>(x, 1e-12);
         converts<double, float>(x, 1e-6);
