@@ -76,9 +76,9 @@ class Picard {
             for (bool gains = true; search.iterations < 12 && job_.agree(gains);) {
                 const double before = search.criterion();
                 search.step(probe, search.all_rows(), true);
-                // On recordings it soon stalls, and L-BFGS does better from there.
-                gains =
-                    std::ranges::max(search.changes) > 1e-3 && search.criterion() > 1.03 * before;
+                // On recordings it soon stalls, and the hastened L-BFGS does better from there.
+                const bool stalls = is_hastened() && search.criterion() < 1.03 * before;
+                gains = std::ranges::max(search.changes) > 1e-3 && !stalls;
             }
             Vector scales(n_);
             std::ranges::transform(search.strengths, scales.begin(),
