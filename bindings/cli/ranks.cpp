@@ -29,6 +29,10 @@ Ranks::Ranks() {
     if (launched_with_others()) {
         int provided = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+        if (provided < MPI_THREAD_FUNNELED) {
+            MPI_Finalize();
+            throw Failure(Blame::system, "this MPI library does not allow threads");
+        }
         MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
         MPI_Comm_size(MPI_COMM_WORLD, &count_);
     }

@@ -1,5 +1,7 @@
 #include "numerics/linalg.hpp"
 
+#include "numerics/blas_turn.hpp"
+
 #define lapack_complex_float std::complex<float>
 #define lapack_complex_double std::complex<double>
 #include <cblas.h>
@@ -30,6 +32,7 @@ void require_success(lapack_int info, const char *problem) {
 template <class S> bool is_small(const Matrix<S> &a) { return a.rows() * parts_of<S> <= 160; }
 constexpr Index unthreaded_solve_size = 511;
 constexpr Index unthreaded_product_rows = 64;
+constexpr Index unthreaded_general_size = 1024;
 
 // OpenBLAS 0.3.21's zgemv reads one stride past a vector, and LAPACK hands it the rows of matrices.
 template <class S> Matrix<S> with_spare_row(Matrix<S> a) {
@@ -47,6 +50,7 @@ Matrix<S> blas_product(const Matrix<S> &a, const Matrix<S> &b, CBLAS_TRANSPOSE f
     Matrix<S> c(a.rows(), form == CblasNoTrans ? b.cols() : b.rows());
     const S one = 1;
     const S zero = 0;
+    const BlasTurn turn(true);
     if constexpr (is_complex<S>) {
         cblas_zgemm(CblasRowMajor, CblasNoTrans, form, c.rows(), c.cols(), a.cols(), &one, a.data(),
                     a.cols(), b.data(), b.cols(), &zero, c.data(), c.cols());
@@ -71,6 +75,7 @@ template <class S> bool factorise(Matrix<S> &a, std::vector<lapack_int> &pivots)
     require_finite(a);
     const lapack_int n = a.rows();
     pivots.resize(n);
+    const BlasTurn turn(!is_small(a));
     const auto call = [&](auto unblocked, auto blocked) {
         return (is_small(a) ? unblocked : blocked)(LAPACK_COL_MAJOR, n, n, a.data(), n,
                                                    pivots.data());
@@ -183,6 +188,7 @@ template <class S> Matrix<S> times_adjoint(const Matrix<S> &a, const Matrix<S> &
 template <class S> Spectrum<S> eigen_hermitian(Matrix<S> m) {
     require_finite(m);
     const Index n = m.rows();
+    const BlasTurn turn(!is_small(m));
     const Spectrum<S> rising = is_small(m) ? eigen_small(m) : eigen_large(std::move(m));
     return {Vector(rising.values.rbegin(), rising.values.rend()),
             Matrix<S>::from(n, n, [&](Index i, Index j) { return rising.axes(n - 1 - i, j); })};
@@ -199,6 +205,7 @@ template <class S> Matrix<S> generalised_eigenvectors(Matrix<S> a, Matrix<S> b) 
     Matrix<S> values(3, n);
     std::vector<S> work(room + n);
     lapack_int info = 0;
+    const BlasTurn turn(a.size() > unthreaded_general_size);
     if constexpr (is_complex<S>) {
         Vector reals(room);
         info = LAPACKE_zggev_work(LAPACK_COL_MAJOR, 'N', 'V', n, a.data(), n, b.data(), n,
@@ -223,6 +230,7 @@ template <class S> Singular<S> singular_values(Matrix<S> a) {
     std::vector<S> work(room + m + n);
     std::vector<lapack_int> integers(8 * k);
     lapack_int info = 0;
+    const BlasTurn turn(a.size() > unthreaded_general_size);
     if constexpr (is_complex<S>) {
         Vector reals(k * (5 * k + 2 * std::max(m, n) + 7));
         info = LAPACKE_zgesdd_work(LAPACK_COL_MAJOR, 'S', m, n, a.data(), m, result.values.data(),
@@ -244,6 +252,7 @@ template <class S> Matrix<S> solve(Matrix<S> a, Matrix<S> b) {
     const Index n = a.rows();
     const Index batch = is_small(a) ? unthreaded_solve_size / n : b.cols();
     const S one = 1;
+    const BlasTurn turn(!is_small(a));
     for (Index first = 0; first < b.cols(); first += batch) {
         const Index count = std::min(batch, b.cols() - first);
         for (const auto &[triangle, diagonal] :

@@ -2,6 +2,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <latch>
 #include <thread>
 
 #include "support/support.hpp"
@@ -17,8 +19,9 @@ const Matrix<> &samples() {
 }
 
 // cmocka's assertions may not run off the main thread, or in a child.
-bool gives(bss_context *context, const char *pipeline, const Matrix<> &expected) {
-    const bss_view x = view_of(samples());
+bool gives(bss_context *context, const char *pipeline, const Matrix<> &expected,
+           const Matrix<> &signals = samples()) {
+    const bss_view x = view_of(signals);
     Matrix<> unmixing(expected.rows(), expected.cols());
     const bss_buffer out = buffer_of(unmixing);
     bss_model *model = nullptr;
@@ -48,6 +51,28 @@ void eight_threads_fit_at_once(void **) {
     for (bss_model *model : models) {
         assert_true(identical(Model(model).unmixing(), expected));
     }
+}
+
+void more_threads_fit_at_once_than_openblas_has_buffers(void **) {
+    const Matrix<> wide = mixture({Law::uniform}, 100, 400, 1).x;
+    const Matrix<> expected = fit("whiten", wide).unmixing();
+    constexpr int count = 300;
+    std::latch ready(count);
+    std::atomic<int> right = 0;
+    {
+        std::vector<std::jthread> threads(count);
+        for (std::jthread &thread : threads) {
+            thread = std::jthread([&] {
+                bss_context *context = nullptr;
+                bss_context_create(&context);
+                bss_context_set_threads(context, 1);
+                ready.arrive_and_wait();
+                right += gives(context, "whiten", expected, wide) ? 1 : 0;
+                bss_context_destroy(context);
+            });
+        }
+    }
+    assert_int_equal(right, count);
 }
 
 void results_do_not_depend_on_the_threads(void **) {
@@ -88,6 +113,7 @@ void a_context_works_in_a_forked_child(void **) {
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_fit_at_once),
+        cmocka_unit_test(more_threads_fit_at_once_than_openblas_has_buffers),
         cmocka_unit_test(results_do_not_depend_on_the_threads),
         cmocka_unit_test(a_context_works_in_a_forked_child),
     };

@@ -1,5 +1,5 @@
-/* time_fits FILE CHANNELS SAMPLES FITS prints each fit's seconds, and then the first element of the
- * unmixing matrix. The Fortran, Python and Rust timers do the same. */
+/* time_fits FILE CHANNELS SAMPLES FITS PIPELINE prints each fit's seconds, and then the first
+ * element of the unmixing matrix. The Fortran, Python and Rust timers do the same. */
 #include <bss/bss.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static void require(int holds) {
 }
 
 int main(int argc, char **argv) {
-    require(argc == 5);
+    require(argc == 6);
     const int64_t channels = strtol(argv[2], NULL, 10);
     const int64_t samples = strtol(argv[3], NULL, 10);
     const int64_t fits = strtol(argv[4], NULL, 10);
@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     for (int64_t fit = 0; fit < fits; ++fit) {
         const double start = now();
         bss_model *model = NULL;
-        require(bss_fit(context, "auto", &view, &model) >= BSS_OK);
+        require(bss_fit(context, argv[5], &view, &model) >= BSS_OK);
         require(bss_model_unmixing(context, model, &out) == BSS_OK);
         bss_model_destroy(model);
         seconds[fit] = now() - start;

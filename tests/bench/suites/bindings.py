@@ -1,5 +1,6 @@
 """What each binding adds to the time of the C API."""
 
+import math
 import os
 import subprocess
 import sys
@@ -9,15 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from bench import native, workloads
-from bench.tables import Table, at_most, duration
-from bench.timing import Timed
+from bench import native, product, workloads
+from bench.cases import CASES
+from bench.shapes import Shape
+from bench.tables import Table, at_most, duration, number
+from bench.timing import Timed, race
 
 Command = list[str | Path]
 
 TIMERS = Path(native.__file__).parent
 TOP = TIMERS.parents[2]
 SMALL_FITS = 10_000
+SAMPLES = native.BUILD / "time_fits.f64"
 
 
 def build_timers() -> dict[str, Command]:
@@ -45,22 +49,42 @@ def build_timers() -> dict[str, Command]:
 
 
 def time_in_turn(
-    timers: Iterable[Command], x: workloads.Array, fits: int, rounds: int
+    timers: Iterable[Command], x: workloads.Array, fits: int, rounds: int, pipeline: str = "auto"
 ) -> list[Timed[workloads.Array]]:
     """Each timer's median fit, and what it printed last.
 
     `race` would give fewer turns to a process that is slow to start, and drift would then count.
     """
-    path = native.BUILD / "time_fits.f64"
-    x.T.tofile(path)
-    commands = [[*timer, path, *map(str, (*x.shape, fits))] for timer in timers]
+    x.T.tofile(SAMPLES)
+    commands = [[*timer, SAMPLES, *map(str, (*x.shape, fits)), pipeline] for timer in timers]
     printed = [[subprocess.check_output(it).split() for it in commands] for _ in range(rounds)]
     by_timer = np.array(printed, float).swapaxes(0, 1)
     return [Timed(float(np.median(own[:, :-1])), own[-1]) for own in by_timer]
 
 
-def run() -> Iterator[Table]:
-    timers = build_timers()
+def every_stage(timers: dict[str, Command]) -> Table:
+    shape = Shape(11, 50_021)
+    table = Table(
+        "Every stage through every interface",
+        f"A fit of {shape}: its median time in C, and that of each binding over it. The command "
+        "is timed from start to exit, on a cached file.",
+        ["pipeline", *timers, "first fit in C", "the command"],
+    )
+    for case in CASES:
+        x = case.workload(shape).x
+        (once,) = race(partial(product.fit, case.pipeline, x), rounds=1)
+        fits = math.ceil(0.25 / once.seconds)
+        in_c, *others = time_in_turn(timers.values(), x, fits, 3, case.pipeline)
+        for other in others:
+            np.testing.assert_allclose(other.value[-1], in_c.value[-1], 1e-6, err_msg=case.pipeline)
+        (command,) = race(partial(product.separate, SAMPLES, "-n", str(shape.n), "-p", case.pipeline))
+        ratios = (number(other.seconds / in_c.seconds, "×") for other in others)
+        cold = duration(in_c.value[0]), duration(command.seconds)
+        table.add(f"`{case.pipeline}`", duration(in_c.seconds), *ratios, *cold)
+    return table
+
+
+def overheads(timers: dict[str, Command]) -> Table:
     # Enough fits to outlast OpenBLAS's threads, which spin for a while after it is loaded.
     large = time_in_turn(timers.values(), workloads.synthetic(16, 100_000).x, fits=100, rounds=5)
     small = time_in_turn(timers.values(), workloads.synthetic(4, 1000).x, SMALL_FITS, rounds=3)
@@ -90,4 +114,10 @@ def run() -> Iterator[Table]:
             duration(little.value[0]),
             duration(little.value[:-1].sum()),
         )
-    yield table
+    return table
+
+
+def run() -> Iterator[Table]:
+    timers = build_timers()
+    yield overheads(timers)
+    yield every_stage(timers)

@@ -1,6 +1,5 @@
 """The bss command: reading text, fitting from a file, and memory on a large recording."""
 
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -14,13 +13,7 @@ from bench import measures, product, workloads
 from bench.tables import Table, at_least, at_most, duration, number
 from bench.timing import race
 
-BUILT = Path(__file__).resolve().parents[3] / "build/bindings/cli/bss"
-COMMAND = os.environ.get("BSS_COMMAND", str(BUILT))
 CUMULANT_PIPELINE = "jade | oforia"
-
-
-def separate(*arguments: str | Path) -> None:
-    subprocess.run([COMMAND, "separate", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
 def text_tables(folder: Path) -> Table:
@@ -36,7 +29,7 @@ def text_tables(folder: Path) -> Table:
         rows = path.read_bytes()
         path.write_bytes(rows * round(1e8 / len(rows)))
         ours, theirs = race(
-            partial(separate, path, "-p", "whiten"),
+            partial(product.separate, path, "-p", "whiten"),
             partial(np.loadtxt, path, delimiter=","),
             rounds=3,
         )
@@ -57,7 +50,7 @@ def cached_files(folder: Path) -> Table:
         workload = workloads.synthetic(*size)
         np.save(path, workload.x.T)
         from_file, in_memory = race(
-            partial(separate, path, "-p", CUMULANT_PIPELINE, "--model", saved),
+            partial(product.separate, path, "-p", CUMULANT_PIPELINE, "--model", saved),
             partial(product.fit, CUMULANT_PIPELINE, workload.x),
             rounds=3,
         )
@@ -86,7 +79,7 @@ def large_file(folder: Path) -> Table:
             workload.x.T.tofile(file)
     for options in (["-p", CUMULANT_PIPELINE], ["--memory", "256M"]):
         arguments = [path, "-n", "16", "--model", saved, "--plot", folder / "plot.svg", *options]
-        timed = ["time", "-f", "%M %e", "-o", usage, COMMAND, "separate", *arguments]
+        timed = ["time", "-f", "%M %e", "-o", usage, product.COMMAND, "separate", *arguments]
         subprocess.run(timed, check=True, stdout=subprocess.DEVNULL)
         kilobytes, seconds = map(float, usage.read_text().split())
         table.add(

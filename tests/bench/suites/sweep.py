@@ -1,6 +1,5 @@
 """Every stage on every untuned shape, ranked so that the worst gap comes first."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import libbss
 from bench import machine, peers, product, shapes, workloads
+from bench.cases import CASES, Case
 from bench.measures import accuracy
 from bench.numpy_jade import complex_jade
 from bench.shapes import Shape
@@ -20,43 +20,6 @@ from bench.workloads import Array
 WORST = 12  # rows shown, beside each stage's own worst
 LEAST_VALUES = 100_000  # below it, a fit's time is its set-up, and no limit says anything
 MOST_WORK = 5e10  # multiply-adds of a fit
-
-
-def _moments(n: float) -> float:
-    return n * (n + 1) * (n + 2) * (n + 3) / 24
-
-
-class Case(NamedTuple):
-    """A whole fit. `work` and `passes` come on top of those of `whiten`, and count for a sample."""
-
-    pipeline: str
-    work: Callable[[int], float]
-    passes: int = 1
-    is_complex: bool = False  # it takes complex samples too
-    coloured: bool = False
-    most_channels: int = 256
-
-
-CASES = (
-    Case("whiten", lambda n: 0, 0, is_complex=True),
-    Case("auto", lambda n: 5 * n * n, is_complex=True),
-    Case("fastica", lambda n: 5 * n * n, is_complex=True),
-    Case("picard", lambda n: 5 * n * n),
-    Case("picard(variant=extended)", lambda n: 7 * n * n, most_channels=129),
-    Case("fastica | score", lambda n: 7 * n * n),
-    Case("fastica | oforia", lambda n: 7 * n * n, 2),
-    Case("innovations | fastica", lambda n: 7.5 * n * n + 27 * n, 3, is_complex=True),
-    Case("jade", lambda n: n * n + _moments(n), is_complex=True, most_channels=53),
-    Case("acdc", lambda n: n * n + _moments(n), is_complex=True, most_channels=47),
-    Case("jacobi", lambda n: n * n + min(_moments(n), 30 * n * n), most_channels=71),
-    Case("jo", lambda n: 30 * n * n, most_channels=71),
-    Case("ijo", lambda n: n * n + _moments(n), most_channels=47),
-    Case("sobi", lambda n: 13 * n * n, is_complex=True, coloured=True, most_channels=129),
-    Case("blocks | jade", lambda n: 1.5 * n * n, is_complex=True, most_channels=37),
-    Case("aijo", lambda n: 2.5 * n * n + _moments(n + 1), most_channels=23),
-    Case("ajo", lambda n: 2.5 * n * n + 7 * n * n * (1 + math.sqrt(n)), most_channels=23),
-    Case("easi", lambda n: 7.5 * n * n, is_complex=True, most_channels=23),
-)
 
 
 class Row(NamedTuple):
@@ -101,11 +64,7 @@ def _measure(shape: Shape) -> list[Row]:
             continue
         if peer is None and independent.x.size < LEAST_VALUES:
             continue
-        workload = independent
-        if case.coloured:
-            workload = shape.store(workloads.coloured(shape.n, shape.samples))
-        elif case.pipeline.startswith("blocks"):
-            workload = shape.store(workloads.modulated(shape.n, shape.samples))
+        workload = case.workload(shape) if case.sources else independent
         with warnings.catch_warnings(action="ignore", category=libbss.ConvergenceWarning):
             (ours,) = race(partial(product.fit, case.pipeline, workload.x, shape.threads), rounds=2)
         if peer is not None and peer[0] not in peer_seconds:

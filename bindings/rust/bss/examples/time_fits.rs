@@ -1,5 +1,5 @@
-//! The benchmark's timer: `time_fits FILE CHANNELS SAMPLES FITS` prints each fit's seconds, and
-//! then the first element of the unmixing matrix.
+//! The benchmark's timer: `time_fits FILE CHANNELS SAMPLES FITS PIPELINE` prints each fit's
+//! seconds, and then the first element of the unmixing matrix.
 
 use std::{env, error::Error, fs, time::Instant};
 
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..arguments[4].parse()? {
         let start = Instant::now();
         let view = View::interleaved(&x, channels)?;
-        corner = context.fit("auto", view)?.unmixing::<f64>()?[(0, 0)];
+        corner = context.fit(&arguments[5], view)?.unmixing::<f64>()?[(0, 0)];
         seconds.push(start.elapsed().as_secs_f64());
     }
     seconds
