@@ -80,6 +80,8 @@ Dataset::Dataset(const Options &options, const std::vector<std::string> &model_n
     Readers readers;
     for (const std::string &path : options.inputs) {
         readers.push_back(open_recording(path, options.file));
+        require_distinct({readers.back()->companion},
+                         {options.output, options.plot, options.model});
     }
     if (readers.size() > 1 && std::ranges::all_of(readers, is_mono)) {
         auto joined = std::make_unique<JoinedReader>(std::exchange(readers, {}));

@@ -18,6 +18,7 @@ endif
 command_reader_sources = files(
   'channels.cpp',
   'formats/array.cpp',
+  'formats/brainvision.cpp',
   'formats/edf_reader.cpp',
   'formats/edf_writer.cpp',
   'formats/file.cpp',
@@ -39,7 +40,7 @@ optional_deps = []
 biosig_dep = dependency('libbiosig', required: get_option('biosig'), include_type: 'system')
 if biosig_dep.found()
   command_args += '-DBSS_WITH_BIOSIG'
-  optional_sources += 'formats/biosig.cpp'
+  optional_sources += 'formats/gdf.cpp'
   optional_deps += biosig_dep
 endif
 if bss_mpi_dep.found()

@@ -1,4 +1,4 @@
-"""EDF, BDF and BrainVision, checked with MNE's reader."""
+"""EDF and BDF, checked with MNE's reader."""
 
 from pathlib import Path
 from typing import Any
@@ -120,19 +120,3 @@ def test_a_table_from_edf_keeps_names_units_and_rate(data: Path) -> None:
     run("apply", path, "--model", "m.json", "--remove", 3, "-o", "y.csv")
     copy = separate("y.csv")["inputs"][0]
     assert (copy["used"], copy["rate"]) == (original["used"], 250)
-
-
-def test_brainvision_through_libbiosig() -> None:
-    np.round(1000 * mixture()[0]).astype("<i2").tofile("x.eeg")
-    Path("x.vhdr").write_text(
-        "Brain Vision Data Exchange Header File Version 1.0\n[Common Infos]\nDataFile=x.eeg\n"
-        "DataFormat=BINARY\nDataOrientation=MULTIPLEXED\nNumberOfChannels=3\n"
-        "SamplingInterval=2000\n[Binary Infos]\nBinaryFormat=INT_16\n[Channel Infos]\n"
-        + "".join(f"Ch{k}=E{k},,0.5,uV\n" for k in (1, 2, 3))
-    )
-    if ".vhdr" not in refusal(BAD_USE, "separate", "x.eeg"):
-        pytest.skip("built without libbiosig")
-    expected = 0.5 * np.fromfile("x.eeg", "<i2").reshape(-1, 3)
-    np.testing.assert_array_equal(decoded("x.vhdr"), expected[:, 1:])
-    assert used(separate("x.vhdr")) == ["E1", "E2", "E3"]
-    assert sources_of("x.vhdr").shape == (2000, 3)

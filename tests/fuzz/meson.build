@@ -15,7 +15,7 @@ on_command = {
   'dependencies': [fuzzer, bss_dep, command_deps],
 }
 executable('fuzz-channels', 'channels.cpp', kwargs: on_command)
-foreach format : ['table', 'npy', 'edf']
+foreach format : ['table', 'npy', 'edf', 'brainvision']
   executable('fuzz-' + format, 'recording.cpp',
     cpp_args: '-DBSS_FUZZED_FORMAT=' + format + '_format',
     kwargs: on_command,

@@ -10,9 +10,10 @@ namespace bss::cli {
 namespace {
 
 constexpr std::array formats{
-    &table_format,  &npy_format, &sound_format, &edf_format, &bdf_format, &raw_format,
+    &table_format, &npy_format,         &sound_format, &edf_format,
+    &bdf_format,   &brainvision_format, &raw_format,
 #ifdef BSS_WITH_BIOSIG
-    &biosig_format,
+    &gdf_format,
 #endif
 };
 

@@ -23,6 +23,6 @@ std::unique_ptr<Reader> open_recording(const std::string &path, const FileOption
 const Format &output_format(const std::string &path, bool complex, double rate);
 
 extern const Format table_format, npy_format, raw_format, sound_format, edf_format, bdf_format,
-    biosig_format;
+    brainvision_format, gdf_format;
 
 } // namespace bss::cli

@@ -34,6 +34,7 @@ class Reader {
     std::string label(Index column) const;
 
     std::string path;
+    std::string companion; // the file of samples that `path` names, if it holds none itself
     std::vector<Column> columns;
     bool complex = false;
     bool single = false; // stored as float32

@@ -1,4 +1,4 @@
-// GDF and BrainVision recordings, read through libbiosig.
+// GDF recordings, read through libbiosig.
 #include "formats/formats.hpp"
 #include "formats/strings.hpp"
 
@@ -10,9 +10,13 @@
 namespace bss::cli {
 namespace {
 
-class BiosigReader : public Reader {
+class GdfReader : public Reader {
   public:
-    explicit BiosigReader(const File &file) : header_(constructHDR(0, 0), destructHDR) {
+    explicit GdfReader(const File &file) : header_(constructHDR(0, 0), destructHDR) {
+        // libbiosig goes by the contents, and some of its other readers print or exit.
+        if (file.read(0, 4) != "GDF ") {
+            bad_data(file.name(), " is not a GDF file");
+        }
         // An absolute path, since libbiosig takes some names for addresses on a network.
         sopen(std::filesystem::absolute(file.name()).c_str(), "r", header_.get());
         if (header_->AS.B4C_ERRNUM != 0 || header_->NRec <= 0 || header_->SPR == 0) {
@@ -60,9 +64,9 @@ class BiosigReader : public Reader {
 
 } // namespace
 
-const Format biosig_format{.extensions = ".gdf .vhdr",
-                           .open = [](File file, const FileOptions &) -> std::unique_ptr<Reader> {
-                               return std::make_unique<BiosigReader>(file);
-                           }};
+const Format gdf_format{.extensions = ".gdf",
+                        .open = [](File file, const FileOptions &) -> std::unique_ptr<Reader> {
+                            return std::make_unique<GdfReader>(file);
+                        }};
 
 } // namespace bss::cli
