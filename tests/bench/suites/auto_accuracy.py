@@ -55,6 +55,40 @@ def _accuracy_workloads() -> Table:
     return table
 
 
+def _told_laplace(x: Array) -> Array:
+    """Maximum likelihood by Newton steps from `auto`, with the sign function slightly smoothed."""
+    width = 0.03
+    unmixing, centred = product.fit("auto", x), x - x.mean(axis=1, keepdims=True)
+    for _ in range(6):
+        unmixing = unmixing / (unmixing @ centred).std(axis=1, keepdims=True)
+        y = unmixing @ centred
+        score = np.tanh(y / width)
+        products = score @ y.T / y.shape[1]
+        scales = np.diag(products)
+        slopes = (1 - score**2).mean(axis=1) / width / scales
+        gradient = products / scales[:, None] - np.eye(len(x))
+        step = (slopes * gradient - gradient.T) / (np.outer(slopes, slopes) - 1)
+        unmixing = unmixing - step @ unmixing
+    return unmixing
+
+
+def _laplace_ceiling() -> Table:
+    table = Table(
+        "What knowing the density would gain",
+        "ISR of eight Laplace sources at T = 10,000, over 300 trials.",
+        ["method", "ISR", "lead over FastICA"],
+    )
+    trials = [workloads.synthetic(8, 10_000, ("laplace",), seed) for seed in range(300)]
+    peer = _isr(PEERS["FastICA"], trials)
+    for name, separate in (
+        ("`auto`", partial(product.fit, "auto")),
+        ("maximum likelihood, told the density", _told_laplace),
+    ):
+        isr = _isr(separate, trials)
+        table.add(name, _decibels(isr), f"{peer - isr:.2f} dB")
+    return table
+
+
 def _other_distributions() -> Table:
     table = Table(
         "Interference on other distributions",
@@ -162,6 +196,7 @@ def _same_start() -> Table:
 
 def run() -> Iterator[Table]:
     yield _accuracy_workloads()
+    yield _laplace_ceiling()
     yield _other_distributions()
     yield _false_optima()
     yield _predictions()
