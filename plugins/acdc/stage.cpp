@@ -102,7 +102,9 @@ template <class S> void run(Job &job) {
 constexpr std::array options{
     real_option("covariance", "10", {1, 1e3},
                 "the weight of the covariance, as its sum of squares over that of the set"),
-    real_option("tol", "1e-7", {0, 1}, "stop when the unit columns of the mixing matrix move less"),
+    real_option("tol", "1e-7", {0, 1},
+                "stop when the unit columns of the mixing matrix move less, or the cost falls by a "
+                "smaller part"),
     max_iter_option("2000"),
 };
 

@@ -208,10 +208,11 @@ AcdcOutcome acdc(const AcdcSet &set, DiagonalFit<S> &fit, AcdcLimits limits,
             return {sweep - 1, false};
         }
         const Matrix<S> before = fit.columns;
+        const double cost_before = fit.cost;
         descent.sweep();
-
         descent.extrapolate();
-        if (max_abs(fit.columns - before) <= limits.tolerance) {
+        if (max_abs(fit.columns - before) <= limits.tolerance ||
+            fit.cost >= (1 - limits.tolerance) * cost_before) {
             return {sweep, true};
         }
     }

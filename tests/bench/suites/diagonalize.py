@@ -58,7 +58,7 @@ def oblique() -> Table:
         "criteria.",
         ["set", "libbss", "pyRiemann", "speed-up", "ISR: libbss", "pyRiemann"],
     )
-    for count, n in ((10, 8), (37, 21), (100, 64)):
+    for count, n in ((10, 8), (37, 21), (100, 64), (20, 40), (30, 100)):
         rng = np.random.default_rng(n)
         left, _, right = np.linalg.svd(rng.normal(size=(n, n)))
         mixing = left * np.geomspace(1, 3, n) @ right
@@ -70,7 +70,7 @@ def oblique() -> Table:
             f"{count} of {n} × {n}",
             duration(ours.seconds),
             duration(theirs.seconds),
-            number(theirs.seconds / ours.seconds, "×"),
+            at_least(theirs.seconds / ours.seconds, 1),
             *(f"{isr(run.value, mixing):.1f} dB" for run in (ours, theirs)),
         )
     return table
