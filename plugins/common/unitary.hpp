@@ -1,4 +1,4 @@
-// Keeps iterations on the unitary matrices, by matrix products alone.
+// Keeps iterations on the unitary matrices, mostly by matrix products alone.
 #pragma once
 
 #include "numerics/linalg.hpp"
@@ -31,6 +31,14 @@ template <class S> Matrix<S> nearest_unitary(const Matrix<S> &m) {
     double unit = 1 / std::sqrt(highest);
     double least = std::max(unit * std::sqrt(lowest), 1e-3);
 
+    // From far away, a large matrix is quicker by its spectrum, and one step then mends the
+    // rounding.
+    if (n * parts_of < S >> 96 && least < 0.3) {
+        Spectrum<S> spectrum = eigen_hermitian(gram);
+        x = adjoint(spectrum.axes) * whitening_of(spectrum, 1e-14 * highest) * m;
+        gram = times_adjoint(x, x);
+        unit = least = 1;
+    }
     for (Index step = 0; step < most_steps && highest > 0; ++step, unit = 1) {
         const double stretch = std::sqrt(3 / (1 + least + square(least)));
         least *= stretch * (3 - square(stretch * least)) / 2;

@@ -80,7 +80,7 @@ template <class S> void matrix_products_match() {
 
 template <class S> void polar_factors_match() {
     Random random(6);
-    for (const Index n : {1, 2, 9, 40}) {
+    for (const Index n : {1, 2, 9, 40, 100}) {
         const Singular<S> parts = singular_values(random.gaussian<S>(n, n));
         for (const double smallest : {1.0, 0.9, 1e-2, 1e-5, 0.0}) {
             Vector values(n, 7);

@@ -134,6 +134,10 @@ class ICA(Transformer):
         return hasattr(self, "model_")
 
     @property
+    def n_iter_(self) -> int:
+        return max([1, *(stage.iterations for stage in self.model_.stages)])
+
+    @property
     def whitening_(self) -> Array:
         if not hasattr(self, "mean_") or np.isnan(self.model_.correlation).any():
             raise AttributeError("whitening_ is set by fit, unless whiten is False")
@@ -190,7 +194,6 @@ class ICA(Transformer):
         self.model_: Model = model
         self.components_: Array = model.unmixing
         self.mixing_: Array = model.mixing
-        self.n_iter_: int = max([1, *(stage.iterations for stage in model.stages)])
         vars(self).pop("mean_", None)
         if self.whiten:
             self.mean_: Array = model.mean
