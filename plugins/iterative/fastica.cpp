@@ -11,7 +11,7 @@ namespace {
 constexpr Index most_escapes = 3;
 constexpr Index restarts = 2;
 constexpr double momentum = 0.6;
-constexpr double doubtful = 0.02; // as a predicted interference
+constexpr double doubtful = 0.05; // as a predicted interference
 
 // How far the search takes a row.
 struct Patience {
