@@ -35,6 +35,8 @@ template <class S> class ContrastProbe {
 
     Index stride() const { return stride_; }
     double samples() const;
+    // That of a flat output's tau.
+    double flat_sign() const { return contrast_ == Contrast::cube ? -1 : 1; }
     Response<S> respond(const Matrix<S> &b) const;
 
     // An iteration can come to rest half-way between two sources. Turns each pair of rows of b that

@@ -10,17 +10,20 @@ namespace {
 
 constexpr Index most_escapes = 3;
 constexpr Index restarts = 2;
+constexpr Index many_lost = 16; // rows, among which the plain iteration wanders for long
 constexpr double momentum = 0.6;
 constexpr double doubtful = 0.05; // as a predicted interference
 
 // How far the search takes a row.
 struct Patience {
+    Lost lost;
     Index steps;
     double turn;         // it is at rest below this squared angle, if that is within its error too
     double interference; // it has found a source below this
 };
-constexpr Patience on_a_subsample{16, 0.02, 0.1};
-constexpr Patience on_all_samples{24, 0.001, 0.005};
+constexpr Patience on_a_subsample{Lost::hesitates, 16, 0.02, 0.1};
+constexpr Patience on_all_samples{Lost::jumps, 24, 0.001, 0.005};
+constexpr Patience for_flat_sources{Lost::seeks_flat, 150, 1e-4, doubtful};
 
 template <class S> class FastIca {
   public:
@@ -54,8 +57,10 @@ template <class S> class FastIca {
         for (Index stride = 0; stride != 1 && at_.iterations < limit;) {
             stride = stride_for(job_, wanted);
             const ContrastProbe<S> probe(job_, contrast_, stride);
-            missing = climb(probe, missing, limit, stride > 1);
-            if (stride == 1 && probe.samples() < std::max(5000.0, 250 * n)) {
+            missing = climb(probe, missing, limit);
+            const auto lost = static_cast<double>(count_lost(missing));
+            if (stride == 1 &&
+                job_.agree(probe.samples() < std::max({5000.0, 250 * n, 3 * lost * lost}))) {
                 restart_doubtful_rows(probe, limit);
             }
             if (job_.agree(missing.size() < 2)) {
@@ -69,14 +74,19 @@ template <class S> class FastIca {
     // With few samples, the contrast of weak sources has false peaks. Other starts may find higher.
     void restart_doubtful_rows(const ContrastProbe<S> &probe, Index limit) {
         RowList rows = at_.all_rows();
-        std::erase_if(rows, [this](Index row) { return at_.interference[row] < doubtful; });
-        if (job_.agree(rows.size() < 2)) {
-            return;
-        }
         FixedPoint<S> best = at_;
         for (Index restart = 0; restart < restarts && at_.iterations < limit; ++restart) {
-            at_.shuffle(rows);
-            climb(probe, rows, limit, false);
+            std::erase_if(rows, [&](Index row) { return best.interference[row] < doubtful; });
+            if (job_.agree(rows.size() < 2)) {
+                break;
+            }
+            at_.b = best.b;
+            if (restart == 0 && job_.agree(count_lost(rows) >= many_lost)) {
+                settle(probe, rows, limit, for_flat_sources);
+            } else {
+                at_.shuffle(rows);
+            }
+            climb(probe, rows, limit);
             if (job_.agree(at_.criterion() > best.criterion())) {
                 best = at_;
             }
@@ -86,10 +96,11 @@ template <class S> class FastIca {
     }
 
     // Settles these rows, and moves them off saddles. Returns those that have not found a source.
-    RowList climb(const ContrastProbe<S> &probe, const RowList &rows, Index limit, bool damped) {
+    RowList climb(const ContrastProbe<S> &probe, const RowList &rows, Index limit) {
+        const Patience patience = probe.stride() == 1 ? on_all_samples : on_a_subsample;
         RowList moving = rows;
         for (Index round = 0; round < most_escapes && at_.iterations < limit; ++round) {
-            moving = settle(probe, std::move(moving), limit, damped);
+            moving = settle(probe, std::move(moving), limit, patience);
             const RowList turned = at_.escape_saddles(probe, rows);
             if (job_.agree(turned.empty())) {
                 break;
@@ -103,28 +114,31 @@ template <class S> class FastIca {
 
     // Iterates on these rows, and sets aside each that has come to rest on a source. Returns the
     // others, once they are at rest too or the subsample has little more to give.
-    RowList settle(const ContrastProbe<S> &probe, RowList rows, Index limit, bool damped) {
-        const Patience patience = probe.stride() == 1 ? on_all_samples : on_a_subsample;
+    RowList settle(const ContrastProbe<S> &probe, RowList rows, Index limit, Patience patience) {
         const auto at_rest = [&](Index row) {
             return 2 * at_.changes[row] < std::min(at_.interference[row] / 2, patience.turn) + 1e-9;
         };
         const auto found = [&](Index row) {
             return at_.interference[row] < patience.interference && at_rest(row);
         };
-        const auto lost = [&](Index row) { return at_.interference[row] == 1; };
         for (Index steps = 1; steps <= patience.steps && at_.iterations < limit; ++steps) {
             const double before = at_.criterion();
-            at_.step(probe, rows, damped);
+            at_.step(probe, rows, patience.lost);
             if (steps > 1) {
                 std::erase_if(rows, found);
             }
             const bool stalled = probe.stride() > 1 && steps > 3 &&
-                                 at_.criterion() < 1.03 * before && std::ranges::any_of(rows, lost);
+                                 at_.criterion() < 1.03 * before && count_lost(rows) > 0;
             if (job_.agree(rows.size() < 2 || std::ranges::all_of(rows, at_rest) || stalled)) {
                 break;
             }
         }
         return rows;
+    }
+
+    Index count_lost(const RowList &rows) const {
+        return std::ranges::count_if(rows,
+                                     [this](Index row) { return at_.interference[row] == 1; });
     }
 
     bool polish(double tolerance, bool found) {
@@ -133,13 +147,13 @@ template <class S> class FastIca {
         const Index stride = std::min<Index>(
             7, stride_for(job_, 400 * static_cast<double>(std::max<Index>(20, std::ssize(rows)))));
         if (found && stride > 1 && at_.iterations + 1 < max_iter_) {
-            at_.step(ContrastProbe<S>(job_, contrast_, stride), rows, false);
+            at_.step(ContrastProbe<S>(job_, contrast_, stride), rows, Lost::jumps);
         }
         const ContrastProbe<S> probe(job_, contrast_, 1);
         Index escapes = found || is_textbook(job_) ? most_escapes : 0;
         Matrix<S> drift(at_.b.rows(), at_.b.rows());
         for (Index steps = 0; at_.iterations < max_iter_; ++steps) {
-            const Matrix<S> rotation = at_.step(probe, rows, false);
+            const Matrix<S> rotation = at_.step(probe, rows, Lost::jumps);
             if (!job_.agree(std::ranges::max(at_.changes) < tolerance)) {
                 if (own_start_ && steps >= 2 && !at_.break_cycle(rotation, rows)) {
                     coast(drift, rotation);

@@ -26,20 +26,21 @@ FixedPoint<S>::FixedPoint(Matrix<S> start)
     : b(std::move(start)), strengths(b.rows()), changes(b.rows(), 1), interference(b.rows(), 1) {}
 
 template <class S>
-Matrix<S> FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, bool damped) {
+Matrix<S> FixedPoint<S>::step(const ContrastProbe<S> &probe, const RowList &rows, Lost lost) {
     const Matrix<S> picked = pick_rows(b, rows);
     const Index count = picked.rows();
     Response<S> response = probe.respond(picked);
+    Vector signs(count); // so that a row at rest stays as it is
     for (Index k = 0; k < count; ++k) {
         const Strength &own = strengths[rows[k]] = response.strengths[k];
         const double noise = std::sqrt(own.gamma * static_cast<double>(count) / probe.samples());
-        if (damped && std::abs(own.tau) < noise) {
-            response.update(k, k) = std::copysign(noise, own.tau);
+        signs[k] = std::copysign(1, lost == Lost::seeks_flat ? probe.flat_sign() : own.tau);
+        if (lost == Lost::hesitates && std::abs(own.tau) < noise) {
+            response.update(k, k) = signs[k] * noise;
+        } else if (lost == Lost::seeks_flat) {
+            const double flatness = std::max(signs[k] * own.tau, 0.0);
+            response.update(k, k) = signs[k] * (0.7 * flatness + 0.4 * noise);
         }
-    }
-    Vector signs(count); // so that a row at rest stays as it is
-    for (Index k = 0; k < count; ++k) {
-        signs[k] = std::copysign(1, response.strengths[k].tau);
     }
     Matrix<S> rotation = nearest_unitary(scale_rows(signs, response.update));
     put_rows(rotation * picked, rows, b);

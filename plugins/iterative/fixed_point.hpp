@@ -7,13 +7,19 @@ namespace bss {
 
 using RowList = std::vector<Index>;
 
+// What a step does with a row that sees mostly noise.
+enum class Lost {
+    jumps,      // as in the textbook
+    hesitates,  // it turns only part of the way
+    seeks_flat, // it also heads for flat outputs alone, which a few outliers cannot feign
+};
+
 template <class S> class FixedPoint {
   public:
     explicit FixedPoint(Matrix<S> start);
 
-    // One step on some of the rows, inside the space that they span. With `damped`, rows that see
-    // mostly noise turn only part of the way. Returns the rotation.
-    Matrix<S> step(const ContrastProbe<S> &probe, const RowList &rows, bool damped);
+    // One step on some of the rows, inside the space that they span. Returns the rotation.
+    Matrix<S> step(const ContrastProbe<S> &probe, const RowList &rows, Lost lost);
 
     // A flat source that is spread over spiky rows, or the reverse, makes each step a reflection in
     // its direction, which the next undoes. If this step was one, gives that direction a row.

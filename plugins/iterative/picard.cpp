@@ -75,7 +75,7 @@ class Picard {
             const ContrastProbe<double> probe(job_, Contrast::logcosh, stride);
             for (bool gains = true; search.iterations < 12 && job_.agree(gains);) {
                 const double before = search.criterion();
-                search.step(probe, search.all_rows(), true);
+                search.step(probe, search.all_rows(), Lost::hesitates);
                 // On recordings it soon stalls, and the hastened L-BFGS does better from there.
                 const bool stalls = is_hastened() && search.criterion() < 1.03 * before;
                 gains = std::ranges::max(search.changes) > 1e-3 && !stalls;

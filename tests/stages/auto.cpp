@@ -87,6 +87,14 @@ void no_source_is_left_mixed(void **) {
 }
 
 // Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
+// The textbook iteration wanders for hundreds of steps on these.
+void many_flat_sources_are_found_in_a_short_record(void **) {
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+        const Mixture<> m = mixture({Law::uniform}, 64, 3000, seed);
+        assert_below(worst_isr(fit("auto", m.x).unmixing() * m.mixing), -18);
+    }
+}
+
 void periodic_sources_do_not_fool_the_subsamples(void **) {
     for (const Index period : {192, 320, 448, 960}) {
         Mixture<> m = mixture({Law::laplace, Law::uniform}, 5, 131'072, period);
@@ -150,6 +158,7 @@ int main() {
         cmocka_unit_test(it_is_well_ahead_of_fixed_contrasts),
         cmocka_unit_test(its_prediction_is_within_two_decibels),
         cmocka_unit_test(no_source_is_left_mixed),
+        cmocka_unit_test(many_flat_sources_are_found_in_a_short_record),
         cmocka_unit_test(periodic_sources_do_not_fool_the_subsamples),
         cmocka_unit_test(only_gaussian_components_are_called_inseparable),
         cmocka_unit_test(it_leaves_least_dependence_in_eeg),
