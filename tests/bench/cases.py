@@ -43,7 +43,9 @@ CASES = (
     Case("jo", lambda n: 30 * n * n, most_channels=71),
     Case("ijo", lambda n: n * n + _moments(n), most_channels=47),
     Case("sobi", lambda n: 13 * n * n, is_complex=True, most_channels=129, sources=coloured),
-    Case("blocks | jade", lambda n: 1.5 * n * n, is_complex=True, most_channels=37, sources=modulated),
+    Case(
+        "blocks | jade", lambda n: 1.5 * n * n, is_complex=True, most_channels=37, sources=modulated
+    ),
     Case("aijo", lambda n: 2.5 * n * n + _moments(n + 1), most_channels=23),
     Case("ajo", lambda n: 2.5 * n * n + 7 * n * n * (1 + math.sqrt(n)), most_channels=23),
     Case("easi", lambda n: 7.5 * n * n, is_complex=True, most_channels=23),

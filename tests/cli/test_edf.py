@@ -15,7 +15,6 @@ from command import (
     refusal,
     run,
     separate,
-    sources_of,
     used,
     write_table,
 )

@@ -62,7 +62,9 @@ def test_brainvision_is_read_in_physical_units(dtype, name, orientation):
 
 @pytest.mark.parametrize(("encoding", "codepage"), [("utf-8-sig", "UTF-8"), ("cp1252", "ANSI")])
 def test_brainvision_names_survive_their_encoding(encoding, codepage):
-    assert used(separate(brainvision(HEADER.replace("UTF-8", codepage), encoding=encoding))) == NAMES
+    assert (
+        used(separate(brainvision(HEADER.replace("UTF-8", codepage), encoding=encoding))) == NAMES
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ from bench.timing import race
 PEER_STEPS = 30
 
 
-def _measure(shape: Shape, kinds: Sequence[str] = workloads.MIXED, steps: int = PEER_STEPS) -> tuple[float, str, str, str]:
+def _measure(
+    shape: Shape, kinds: Sequence[str] = workloads.MIXED, steps: int = PEER_STEPS
+) -> tuple[float, str, str, str]:
     workload = shape.mixture(kinds)
     with threadpool_limits(shape.threads or None):
         theirs, ours = race(

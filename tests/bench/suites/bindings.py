@@ -77,7 +77,9 @@ def every_stage(timers: dict[str, Command]) -> Table:
         in_c, *others = time_in_turn(timers.values(), x, fits, 3, case.pipeline)
         for other in others:
             np.testing.assert_allclose(other.value[-1], in_c.value[-1], 1e-6, err_msg=case.pipeline)
-        (command,) = race(partial(product.separate, SAMPLES, "-n", str(shape.n), "-p", case.pipeline))
+        (command,) = race(
+            partial(product.separate, SAMPLES, "-n", str(shape.n), "-p", case.pipeline)
+        )
         ratios = (number(other.seconds / in_c.seconds, "×") for other in others)
         cold = duration(in_c.value[0]), duration(command.seconds)
         table.add(f"`{case.pipeline}`", duration(in_c.seconds), *ratios, *cold)
