@@ -5,6 +5,8 @@
 #include "common/subsample.hpp"
 #include "numerics/linalg.hpp"
 
+#include <numeric>
+
 namespace bss {
 namespace {
 
@@ -120,6 +122,18 @@ template <class S> Response<S> ContrastProbe<S>::respond(const Matrix<S> &b) con
             {std::real(row[i]), std::max(means(i, sum_power) - linear, 1e-12)});
     }
     return response;
+}
+
+template <class S> bool ContrastProbe<S>::is_mostly_flat(const Matrix<S> &b) const {
+    const auto n = static_cast<float>(b.rows());
+    const auto kernel = [n](const Tile<float> &tile, double *sums) {
+        float *squares = tile.scratch[1];
+        take_excess_powers(tile.y, n, tile.weights, tile.length, tile.scratch[0]);
+        take_excess_powers(tile.y, n, tile.scratch[0], tile.length, squares);
+        *sums += std::reduce(squares, squares + tile.length, 0.0);
+    };
+    const double gaussian = 2.0 * n / parts_of<S>; // the variance of |b y|^2
+    return job_.pass<float>(pass(1, 2), b, kernel).mean(0) < gaussian;
 }
 
 // Disjoint pairs whose magnitudes are correlated beyond chance, the most correlated first.

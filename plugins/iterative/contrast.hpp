@@ -39,6 +39,10 @@ template <class S> class ContrastProbe {
     double flat_sign() const { return contrast_ == Contrast::cube ? -1 : 1; }
     Response<S> respond(const Matrix<S> &b) const;
 
+    // Whether the kurtoses of the sources in b * y add up to less than zero. Their sum does not
+    // depend on how well the rows of b have found them.
+    bool is_mostly_flat(const Matrix<S> &b) const;
+
     // An iteration can come to rest half-way between two sources. Turns each pair of rows of b that
     // is better off 45 degrees away, and returns those pairs.
     Pairs escape_saddles(Matrix<S> &b, const std::vector<Strength> &strengths) const;

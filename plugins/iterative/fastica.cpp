@@ -9,8 +9,8 @@ namespace bss {
 namespace {
 
 constexpr Index most_escapes = 3;
-constexpr Index restarts = 2;
-constexpr Index many_lost = 16; // rows, among which the plain iteration wanders for long
+constexpr Index revisits = 2;
+constexpr Index many_rows = 16; // among which the plain iteration wanders for long
 constexpr double momentum = 0.6;
 constexpr double doubtful = 0.05; // as a predicted interference
 
@@ -23,6 +23,7 @@ struct Patience {
 };
 constexpr Patience on_a_subsample{Lost::hesitates, 16, 0.02, 0.1};
 constexpr Patience on_all_samples{Lost::jumps, 24, 0.001, 0.005};
+constexpr Patience for_weak_sources{Lost::jumps, 150, 2e-4, 0.005};
 constexpr Patience for_flat_sources{Lost::seeks_flat, 150, 1e-4, doubtful};
 
 template <class S> class FastIca {
@@ -61,7 +62,7 @@ template <class S> class FastIca {
             const auto lost = static_cast<double>(count_lost(missing));
             if (stride == 1 &&
                 job_.agree(probe.samples() < std::max({5000.0, 250 * n, 3 * lost * lost}))) {
-                restart_doubtful_rows(probe, limit);
+                revisit_doubtful_rows(probe, missing, limit);
             }
             if (job_.agree(missing.size() < 2)) {
                 return true;
@@ -71,22 +72,30 @@ template <class S> class FastIca {
         return false;
     }
 
-    // With few samples, the contrast of weak sources has false peaks. Other starts may find higher.
-    void restart_doubtful_rows(const ContrastProbe<S> &probe, Index limit) {
+    // With few samples, the contrast of weak sources has false peaks and long plateaus. A few rows
+    // are cheap to start afresh; many need a long walk.
+    void revisit_doubtful_rows(const ContrastProbe<S> &probe, const RowList &missing, Index limit) {
         RowList rows = at_.all_rows();
         FixedPoint<S> best = at_;
-        for (Index restart = 0; restart < restarts && at_.iterations < limit; ++restart) {
+        bool has_walked = false;
+        for (Index visit = 0; visit < revisits && at_.iterations < limit; ++visit) {
             std::erase_if(rows, [&](Index row) { return best.interference[row] < doubtful; });
             if (job_.agree(rows.size() < 2)) {
                 break;
             }
-            at_.b = best.b;
-            if (restart == 0 && job_.agree(count_lost(rows) >= many_lost)) {
-                settle(probe, rows, limit, for_flat_sources);
-            } else {
+            best.iterations = at_.iterations;
+            at_ = best;
+            if (job_.agree(std::ssize(rows) < many_rows)) {
                 at_.shuffle(rows);
+                climb(probe, rows, limit);
+            } else if (visit == 0 && job_.agree(count_lost(rows) >= many_rows) &&
+                       job_.agree(probe.is_mostly_flat(at_.picked(rows)))) {
+                settle(probe, rows, limit, for_flat_sources);
+                climb(probe, rows, limit);
+            } else if (!has_walked) {
+                has_walked = true;
+                settle(probe, missing, limit, for_weak_sources);
             }
-            climb(probe, rows, limit);
             if (job_.agree(at_.criterion() > best.criterion())) {
                 best = at_;
             }

@@ -103,6 +103,10 @@ template <class S> void FixedPoint<S>::shuffle(const RowList &rows) {
     put_rows(cosines * pick_rows(b, rows), rows, b);
 }
 
+template <class S> Matrix<S> FixedPoint<S>::picked(const RowList &rows) const {
+    return pick_rows(b, rows);
+}
+
 template <class S> RowList FixedPoint<S>::all_rows() const {
     RowList rows(b.rows());
     std::iota(rows.begin(), rows.end(), 0);

@@ -31,6 +31,7 @@ template <class S> class FixedPoint {
     // Mixes these rows thoroughly, in a fixed way.
     void shuffle(const RowList &rows);
 
+    Matrix<S> picked(const RowList &rows) const; // of b
     RowList all_rows() const;
     double criterion() const; // the sum of |tau|
 

@@ -86,7 +86,6 @@ void no_source_is_left_mixed(void **) {
     }
 }
 
-// Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
 // The textbook iteration wanders for hundreds of steps on these.
 void many_flat_sources_are_found_in_a_short_record(void **) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
@@ -95,6 +94,14 @@ void many_flat_sources_are_found_in_a_short_record(void **) {
     }
 }
 
+// These take it about a hundred steps, with little to show for the first fifty.
+void many_weak_sources_are_found_in_a_short_record(void **) {
+    const Averages result = average_interference(
+        "auto", 3, [](Index trial) { return mixture({Law::logistic}, 72, 7000, trial); });
+    assert_below(result.measured, -10);
+}
+
+// Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
 void periodic_sources_do_not_fool_the_subsamples(void **) {
     for (const Index period : {192, 320, 448, 960}) {
         Mixture<> m = mixture({Law::laplace, Law::uniform}, 5, 131'072, period);
@@ -159,6 +166,7 @@ int main() {
         cmocka_unit_test(its_prediction_is_within_two_decibels),
         cmocka_unit_test(no_source_is_left_mixed),
         cmocka_unit_test(many_flat_sources_are_found_in_a_short_record),
+        cmocka_unit_test(many_weak_sources_are_found_in_a_short_record),
         cmocka_unit_test(periodic_sources_do_not_fool_the_subsamples),
         cmocka_unit_test(only_gaussian_components_are_called_inseparable),
         cmocka_unit_test(it_leaves_least_dependence_in_eeg),
