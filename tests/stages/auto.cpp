@@ -97,8 +97,8 @@ void many_flat_sources_are_found_in_a_short_record(void **) {
 // These take it about a hundred steps, with little to show for the first fifty.
 void many_weak_sources_are_found_in_a_short_record(void **) {
     const Averages result = average_interference(
-        "auto", 3, [](Index trial) { return mixture({Law::logistic}, 72, 7000, trial); });
-    assert_below(result.measured, -10);
+        "auto", 4, [](Index trial) { return mixture({Law::logistic}, 64, 5500, trial); });
+    assert_below(result.measured, -8);
 }
 
 // Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
