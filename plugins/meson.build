@@ -7,7 +7,7 @@ modules = {
   'gwfoe': ['cost.cpp', 'jacobi.cpp', 'signals.cpp'],
   'innovations': ['innovations.cpp'],
   'iterative': ['fastica.cpp', 'picard.cpp', 'contrast.cpp', 'fixed_point.cpp', 'fobi.cpp', 'nonlinearity.cpp'],
-  'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp', 'table.cpp'],
+  'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp'],
   'lagged': ['lagged.cpp'],
   'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
   'score': ['score.cpp', 'evidence.cpp', 'likelihood.cpp', 'score_fit.cpp', 'score_kernels.cpp'],
@@ -30,6 +30,7 @@ common_sources = files(
   'common/lag_kernels.cpp',
   'common/set_prediction.cpp',
   'common/stage.cpp',
+  'common/table.cpp',
 )
 
 module_folder = 'bss-1'

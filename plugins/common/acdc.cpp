@@ -11,6 +11,14 @@
 namespace bss {
 namespace {
 
+template <class S> Matrix<S> entrywise(const Matrix<> &a, const Matrix<S> &b) {
+    return Matrix<S>::from(a.rows(), a.cols(), [&](Index l, Index m) { return a(l, m) * b(l, m); });
+}
+
+template <class S> Matrix<> powers_of(const Matrix<S> &a) {
+    return Matrix<>::from(a.rows(), a.cols(), [&](Index l, Index m) { return power(a(l, m)); });
+}
+
 // Moves the unit row vector v towards the eigenvector of the algebraically largest eigenvalue of
 // the Hermitian map `times`, and returns its Rayleigh quotient. Each step is exact in the plane of
 // v and its residual. The old column is a close start, so a few steps replace a decomposition.
@@ -39,8 +47,9 @@ template <class S, class Times> double climb_to_top_eigenvector(Matrix<S> &v, Ti
 template <class S> class ColumnCost {
   public:
     ColumnCost(const AcdcSet &set, const DiagonalFit<S> &fit)
-        : n_(fit.columns.rows()), a_(fit.columns), g_(times_adjoint(fit.lambda, fit.lambda)),
-          packed_q_(set.combinations(fit.lambda)), negligible_(1e-12 * max_abs(g_)) {}
+        : n_(fit.columns.rows()), a_(fit.columns), gram_(times_adjoint(a_, a_)),
+          g_(times_adjoint(fit.lambda, fit.lambda)), packed_q_(set.combinations(fit.lambda)),
+          negligible_(1e-12 * max_abs(g_)) {}
 
     // The AC phase: each column in turn becomes the best one, given the others.
     Matrix<S> swept() const {
@@ -71,16 +80,47 @@ template <class S> class ColumnCost {
     // For a relative step A^H <- (I + E) A^H. Row l of the plain gradient is
     // 4 a_l^H (sum over m of G_lm a_m a_m^H - Q_l).
     Matrix<S> gradient() const {
-        const Matrix<S> gram = times_adjoint(a_, a_);
-        const auto weighted =
-            Matrix<S>::from(n_, n_, [&](Index l, Index m) { return g_(l, m) * gram(l, m); });
-        return 4.0 *
-               (weighted * gram - times_adjoint(times_own_matrices(a_, packed_q_.real_rows()), a_));
+        return 4.0 * (entrywise(g_, gram_) * gram_ -
+                      times_adjoint(times_own_matrices(a_, packed_q_.real_rows()), a_));
+    }
+
+    // Roughly applies the inverse of the Gauss-Newton Hessian, by conjugate gradients. A product
+    // with it does not touch the set, so several cost less than one move.
+    Matrix<S> precondition(Matrix<S> residual) const {
+        constexpr Index most_steps = 12;
+        const Matrix<> h_inverse = inverse(powers_of(gram_));
+        Matrix<S> solution(n_, n_);
+        Matrix<S> direction = solve_pairs(residual);
+        double left = dot(residual, direction);
+        const double enough = 0.01 * left;
+        for (Index step = 0; step < most_steps && left > enough; ++step) {
+            const Matrix<S> image = hessian_times(direction, h_inverse);
+            const double length = left / dot(direction, image);
+            if (!(length > 0 && std::isfinite(length))) {
+                break;
+            }
+            solution.add(length, direction);
+            const Matrix<S> next = solve_pairs(residual.add(-length, image));
+            const double before = std::exchange(left, dot(residual, next));
+            direction = next + (left / before) * std::move(direction);
+        }
+        return solution;
+    }
+
+  private:
+    // With the diagonals following the step, as the DC phase makes them.
+    Matrix<S> hessian_times(const Matrix<S> &step, const Matrix<> &h_inverse) const {
+        const Matrix<S> f = step * gram_;
+        const auto pull = Matrix<>::from(
+            n_, n_, [&](Index l, Index m) { return 2 * std::real(gram_(m, l) * f(l, m)); });
+        const Matrix<S> inner = entrywise(g_, gram_) * step + entrywise(g_, adjoint(f)) -
+                                entrywise(g_ * pull * h_inverse, gram_);
+        return 4.0 * (inner * gram_);
     }
 
     // Applies the inverse of the Hessian that orthogonal columns would have: for each pair of them,
     // 4 [G_ll, G_lm; G_lm, G_mm]. A sweep crawls where that block is nearly singular.
-    Matrix<S> precondition(const Matrix<S> &slopes) const {
+    Matrix<S> solve_pairs(const Matrix<S> &slopes) const {
         return Matrix<S>::from(n_, n_, [&](Index l, Index m) -> S {
             const double own = g_(l, l) + negligible_;
             const double other = g_(m, m) + negligible_;
@@ -92,9 +132,9 @@ template <class S> class ColumnCost {
         });
     }
 
-  private:
     Index n_;
     Matrix<S> a_;
+    Matrix<S> gram_;
     Matrix<> g_;        // G_lm, the sum over k of lambda_lk lambda_mk
     Matrix<> packed_q_; // row l is Q_l, the sum over k of lambda_lk M_k
     double negligible_;
@@ -150,50 +190,53 @@ template <class S> class Descent {
     Lbfgs<S> memory_{16};
 };
 
-// a * b, in bands of rows that are each worth a thread's while.
-Matrix<> threaded_product(Job &job, const Matrix<> &a, const Matrix<> &b) {
-    Matrix<> c(a.rows(), b.cols());
-    const Index band =
-        std::max(ceil_div(200'000, b.size()), std::min<Index>(ceil_div(a.rows(), 2), 36));
-    job.parallel(ceil_div(a.rows(), band), [&](Index task) {
-        const Index first = task * band;
-        const Index rows = std::min(band, a.rows() - first);
-        multiply(a.real_rows().slice(first, rows), b.real_rows(), b.cols(),
-                 c.real_rows().slice(first, rows));
-    });
-    return c;
-}
-
 } // namespace
 
 AcdcSet::AcdcSet(Job &job, Matrix<> matrices)
-    : job_(job), matrices_(std::move(matrices)), transposed_(adjoint(matrices_)),
+    : job_(job), matrices_(std::move(matrices)),
+      padded_(Table::copy_of(job, matrices_.real_rows(), matrices_.cols())),
       energy_(dot(matrices_, matrices_)) {}
 
-Matrix<> AcdcSet::dots(const Matrix<> &packed) const {
-    return threaded_product(job_, packed, transposed_);
+template <class S> Matrix<> AcdcSet::forms(const Matrix<S> &m) const {
+    const Table terms(job_, m.rows(), matrices_.cols());
+    write_outer_products(m, terms.rows());
+    Table forms(job_, m.rows(), matrices_.rows());
+    forms.set_product(job_, terms, padded_);
+    return Matrix<>::from(m.rows(), matrices_.rows(),
+                          [&](Index l, Index k) { return forms[l][k]; });
 }
 
+// In strips of columns, each of which stays in the cache for all the rows.
 Matrix<> AcdcSet::combinations(const Matrix<> &coefficients) const {
-    return threaded_product(job_, coefficients, matrices_);
+    constexpr Index band = 12;
+    const Index strip =
+        round_up(std::max(16'000 / matrices_.rows(), 200'000 / coefficients.size()) + 1, 32);
+    Matrix<> sums(coefficients.rows(), matrices_.cols());
+    job_.parallel(ceil_div(sums.cols(), strip), [&](Index task) {
+        const Index start = task * strip;
+        for (Index first = 0; first < sums.rows(); first += band) {
+            const Index rows = std::min(band, sums.rows() - first);
+            multiply(coefficients.real_rows().slice(first, rows), padded_.rows().shifted(start),
+                     std::min(strip, sums.cols() - start),
+                     sums.real_rows().slice(first, rows).shifted(start));
+        }
+    });
+    return sums;
 }
 
 template <class S> DiagonalFit<S> fit_diagonals(const AcdcSet &set, Matrix<S> columns) {
-    const Index n = columns.rows();
     columns = with_unit_rows(std::move(columns));
-    const Matrix<S> gram = times_adjoint(columns, columns);
-    const auto h = Matrix<>::from(n, n, [&](Index l, Index m) { return power(gram(l, m)); });
+    const Matrix<> h = powers_of(times_adjoint(columns, columns));
     if (!all_finite(h.reals()) || !std::isfinite(log_abs_det(h))) {
         return {std::move(columns), {}, std::numeric_limits<double>::infinity()};
     }
-    const Matrix<> terms = outer_products(columns);
-    const Matrix<> d = set.dots(terms);
+    const Matrix<> d = set.forms(columns);
     Matrix<> lambda = solve(h, d);
 
     double cost = set.energy() + dot(lambda, h * lambda - 2.0 * d);
     if (cost < 1e-5 * dot(lambda, lambda)) {
         // Too much has cancelled, so it takes the residual itself.
-        const Matrix<> residual = adjoint(lambda) * terms - set.matrices();
+        const Matrix<> residual = adjoint(lambda) * outer_products(columns) - set.matrices();
         cost = dot(residual, residual);
     }
     return {std::move(columns), std::move(lambda), cost};

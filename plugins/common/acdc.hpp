@@ -2,7 +2,7 @@
 // A and over the diagonals.
 #pragma once
 
-#include "common/job.hpp"
+#include "common/table.hpp"
 
 #include <functional>
 
@@ -17,15 +17,15 @@ class AcdcSet {
     const Matrix<> &matrices() const { return matrices_; }
     double energy() const { return energy_; } // the sum of squares
 
-    // (l, k): the dot product of row l with M_k.
-    Matrix<> dots(const Matrix<> &packed) const;
+    // (l, k): v M_k v^H, for the row v of m.
+    template <class S> Matrix<> forms(const Matrix<S> &m) const;
     // Row l is the sum of coefficients(l, k) M_k.
     Matrix<> combinations(const Matrix<> &coefficients) const;
 
   private:
     Job &job_;
     Matrix<> matrices_;
-    Matrix<> transposed_;
+    Table padded_;
     double energy_;
 };
 

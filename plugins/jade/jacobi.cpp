@@ -1,8 +1,8 @@
 // Jacobi sweeps. The set is transposed, so that a row holds one packed entry of every matrix, and a
 // Givens rotation mixes a few rows at a time.
+#include "common/table.hpp"
 #include "jade/row_kernels.hpp"
 #include "jade/solvers.hpp"
-#include "jade/table.hpp"
 #include "numerics/linalg.hpp"
 #include "numerics/packing.hpp"
 

@@ -4,9 +4,9 @@
 #include "common/lbfgs.hpp"
 #include "common/quadratic_forms.hpp"
 #include "common/saddles.hpp"
+#include "common/table.hpp"
 #include "common/unitary.hpp"
 #include "jade/solvers.hpp"
-#include "jade/table.hpp"
 
 namespace bss {
 namespace {

@@ -1,4 +1,4 @@
-#include "jade/table.hpp"
+#include "common/table.hpp"
 
 namespace bss {
 namespace {
