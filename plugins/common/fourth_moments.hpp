@@ -2,11 +2,11 @@
 //
 // A fourth moment is the product of two pairs. Real moments with i <= j <= k <= l pair (i, j),
 // ordered by j, with (k, l), ordered by k: a staircase that covers a sixth of all products of
-// pairs. Complex moments pair the packed entries of y y^H with each other, which makes a triangle.
-// A third of it, where one pair's indices all lie below the other's, follows from the rest.
+// pairs. Complex moments pair the packed entries (k, l) of y y^H with the real parts of the entries
+// (i, j) that have j <= l: another staircase, with one product for each distinct real number.
 #pragma once
 
-#include "numerics/matrix.hpp"
+#include "numerics/packing.hpp"
 
 namespace bss {
 
@@ -43,26 +43,40 @@ class FourthMoments {
     void add(Rows<Real> y, const std::type_identity_t<Real> *weights, Index length,
              Rows<Real> scratch, double *sums) const;
 
-    // For complex signals: fills in the sums that `add` leaves out.
-    void complete(double *sums) const;
-
     // For real signals: which sum is that of y_i y_j y_k y_l, with the indices in any order.
     Index index(Index i, Index j, Index k, Index l) const {
         sort_indices(i, j, k, l);
         return row_starts_[k * n_ - k * (k + 1) / 2 + l] + j * (j + 1) / 2 + i;
     }
 
-    // For complex signals: which sum is the product of two places in the packed form of y y^H,
-    // without their factors of sqrt(2).
-    Index index(Index p, Index q) const { return row_starts_[std::max(p, q)] + std::min(p, q); }
+    // The sum of y_i y_j conj(y_k y_l).
+    template <class S> S sum(const double *sums, Index i, Index j, Index k, Index l) const {
+        if constexpr (is_complex<S>) {
+            return std::max(i, j) <= std::max(k, l)
+                       ? complex_sum(sums, i, j, std::min(k, l), std::max(k, l))
+                       : std::conj(complex_sum(sums, k, l, std::min(i, j), std::max(i, j)));
+        } else {
+            return sums[index(i, j, k, l)];
+        }
+    }
 
   private:
     // A few rows of the staircase, all as wide as the widest.
     struct Band {
-        Index first_row, rows;
-        Index begin, width; // the columns before `begin` are not summed
-        Index start;        // among the sums
+        Index first_row, rows, width;
+        Index start; // among the sums
     };
+
+    // Where l is the largest index. Each of the other three can be its partner, and each such
+    // product is the mean of two of the three moments that have conj(y_l).
+    Complex complex_sum(const double *sums, Index i, Index j, Index k, Index l) const {
+        const auto product = [&](Index partner, Index a, Index b) {
+            const Index *starts = &row_starts_[packed_index<Complex>(partner, l)];
+            const double *column = sums + packed_index<double>(std::min(a, b), std::max(a, b));
+            return Complex(column[starts[0]], partner < l ? column[starts[1]] : 0);
+        };
+        return product(i, j, k) + product(j, i, k) - product(k, i, j);
+    }
 
     Index n_;
     Index size_ = 0;

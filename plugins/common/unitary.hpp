@@ -33,7 +33,7 @@ template <class S> Matrix<S> nearest_unitary(const Matrix<S> &m) {
 
     // From far away, a large matrix is quicker by its spectrum, and one step then mends the
     // rounding.
-    if (n * parts_of < S >> 96 && least < 0.3) {
+    if (96 < n * parts_of<S> && least < 0.3) {
         Spectrum<S> spectrum = eigen_hermitian(gram);
         x = adjoint(spectrum.axes) * whitening_of(spectrum, 1e-14 * highest) * m;
         gram = times_adjoint(x, x);

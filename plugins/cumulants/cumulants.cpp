@@ -14,8 +14,6 @@ namespace {
 template <class S> struct BasisMatrix {
     Index p, q;
     S beta;
-
-    double scale() const { return p == q ? 1 : std::numbers::sqrt2; }
 };
 
 template <class S> std::vector<BasisMatrix<S>> packed_basis(Index n) {
@@ -67,7 +65,7 @@ template <class Real> Sums sum_moments(Job &job, const FourthMoments &moments) {
 }
 
 // Real cumulants stay exact by default, since they are compared with other programs' to many
-// digits. Complex ones take eight times the work.
+// digits. Complex ones take six times the work.
 bool wants_floats(const Job &job, const FourthMoments &moments) {
     const double work =
         static_cast<double>(moments.size()) * static_cast<double>(job.state().samples);
@@ -92,33 +90,31 @@ template <class S> void cumulants(Job &job) {
     require_room<S>(job);
     const Index n = job.components();
     const FourthMoments moments(n, is_complex<S>);
-    Sums sums = measure(job, moments);
+    const Sums sums = measure(job, moments);
 
     Matrix<S> r = Matrix<S>::identity(n);
     if constexpr (is_complex<S>) {
-        moments.complete(sums.totals.data());
         r = pseudo_covariance_of(sums.symmetric_means(moments.size(), 2 * n));
     }
     const std::vector<BasisMatrix<S>> basis = packed_basis<S>(n);
     const Index count = std::ssize(basis);
     const Rows<double> set = job.add_matrices(BSS_SET_CUMULANTS, count);
+    const double per_weight = 1 / sums.weight;
     const auto fill_matrix = [&](Index k) {
         const auto [p, q, beta] = basis[k];
         const double on_diagonal = p == q ? 1 : 0;
         const S *row_p = r.row(p);
         const S *row_q = r.row(q);
-        const auto gaussian_part = [=, beta = beta](Index i, Index j) {
-            return (i == j ? on_diagonal : 0) + row_q[i] * (beta * conjugate(row_p[j])) +
-                   row_p[i] * conjugate(beta * row_q[j]);
+        const auto cumulant = [&, p = p, q = q, beta = beta](Index i, Index j) {
+            const S moment = moments.sum<S>(sums.totals.data(), q, i, p, j);
+            const S mirrored =
+                is_complex<S> ? moments.sum<S>(sums.totals.data(), p, i, q, j) : moment;
+            return beta * (per_weight * moment - row_q[i] * conjugate(row_p[j])) +
+                   conjugate(beta) * (per_weight * mirrored - row_p[i] * conjugate(row_q[j])) -
+                   (i == j ? on_diagonal : 0);
         };
-        pack_entries<S>(n, gaussian_part, set[k]);
-        set[k][k] += 1;
-        const double scale = basis[k].scale() / sums.weight;
-        for (Index m = 0; m < count; ++m) {
-            const Index at =
-                is_complex<S> ? moments.index(k, m) : moments.index(p, q, basis[m].p, basis[m].q);
-            set[k][m] = scale * basis[m].scale() * sums.totals[at] - set[k][m];
-        }
+        pack_entries<S>(n, cumulant, set[k]);
+        set[k][k] -= 1;
     };
     const Index batch = ceil_div(4096, count);
     job.parallel(ceil_div(count, batch), [&](Index task) {

@@ -76,10 +76,10 @@ def _laplace_ceiling() -> Table:
     table = Table(
         "What knowing the density would gain",
         "ISR of eight Laplace sources at T = 10,000, over 300 trials.",
-        ["method", "ISR", "lead over FastICA"],
+        ["method", "ISR", "lead over Picard-O"],
     )
     trials = [workloads.synthetic(8, 10_000, ("laplace",), seed) for seed in range(300)]
-    peer = _isr(PEERS["FastICA"], trials)
+    peer = _isr(PEERS["Picard-O"], trials)
     for name, separate in (
         ("`auto`", partial(product.fit, "auto")),
         ("maximum likelihood, told the density", _told_laplace),

@@ -15,8 +15,8 @@ def run() -> Iterator[Table]:
         "Complex `jade` beside a vectorised NumPy JADE",
         "Whole fits of QPSK, 16-QAM, 8-PSK and BPSK in complex128. By default the products are "
         "float32 from 16 channels up here; the next column has `cumulants(precision=double)`. The "
-        "kernel's time is what that stage adds to `whiten`. Only the eight multiply-adds that give "
-        "three distinct complex moments are counted.",
+        "kernel's time is what that stage adds to `whiten`. Only two multiply-adds for each "
+        "distinct complex moment and sample are counted.",
         [
             "workload",
             "NumPy",
@@ -39,7 +39,7 @@ def run() -> Iterator[Table]:
             partial(product.fit, "whiten", w.x),
         )
         pairs = n * (n + 1) // 2
-        rate = 4 / 3 * pairs * (pairs + 1) * samples / (moments.seconds - whitening.seconds)
+        rate = pairs * pairs * samples / (moments.seconds - whitening.seconds)
         share = 100 * rate / machine.fma_peak()
         speed_up = theirs.seconds / ours.seconds
         table.add(
