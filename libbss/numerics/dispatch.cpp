@@ -29,4 +29,9 @@ std::size_t simd_index() {
     return index;
 }
 
+bool has_widest_vectors() {
+    static const bool has = (hwy::SupportedTargets() & allowed_targets() & HWY_AVX3) != 0;
+    return has;
+}
+
 } // namespace bss

@@ -9,6 +9,9 @@ namespace bss {
 // allows. Highway's own choice is process-wide, so it is left alone.
 std::size_t simd_index();
 
+// Whether that target is AVX-512.
+bool has_widest_vectors();
+
 } // namespace bss
 
 #if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0

@@ -1,6 +1,7 @@
 #include "gwfoe/cost.hpp"
 
 #include "common/gwfoe/moment_tensor.hpp"
+#include "numerics/dispatch.hpp"
 
 namespace bss::gwfoe {
 namespace {
@@ -11,6 +12,9 @@ constexpr double to_turn_a_moment = 0.36;
 constexpr double to_turn_a_cached_sample = 0.11;
 constexpr double to_fetch_a_sample = 0.21;
 constexpr double to_start_a_pass = 500;
+
+// Arithmetic alone limits the sums of moments, so narrower vectors cost them more than the rest.
+constexpr double on_narrower_vectors = 1.65;
 
 // A working copy this large gets no help from the caches.
 constexpr double uncached_bytes = 100e6;
@@ -42,8 +46,9 @@ bool prefers_moments(const bss_state &state) {
     const double per_sample =
         to_turn_a_cached_sample + to_fetch_a_sample * std::min(1.0, copy_bytes / uncached_bytes);
     const double jo = rounds * (to_start_a_pass + n * samples * per_sample);
-    const double ijo = samples * quadruples(n) * to_add_to_a_moment +
-                       rounds * 16 * quadruples(tables) * to_turn_a_moment;
+    const double per_moment = to_add_to_a_moment * (has_widest_vectors() ? 1 : on_narrower_vectors);
+    const double ijo =
+        samples * quadruples(n) * per_moment + rounds * 16 * quadruples(tables) * to_turn_a_moment;
     return ijo < jo;
 }
 

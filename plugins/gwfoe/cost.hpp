@@ -5,7 +5,7 @@
 
 namespace bss::gwfoe {
 
-// It depends on sizes alone, so that every rank and thread count gets the same answer.
+// It counts operations, so that every run and thread count gets the same answer.
 bool prefers_moments(const bss_state &state);
 
 } // namespace bss::gwfoe

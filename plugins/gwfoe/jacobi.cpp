@@ -74,7 +74,7 @@ void run_ijo(Job &job) {
     separate(job, moments);
 }
 
-void run_jacobi(Job &job) { (prefers_moments(job.state()) ? run_ijo : run_jo)(job); }
+void run_jacobi(Job &job) { (job.agree(prefers_moments(job.state())) ? run_ijo : run_jo)(job); }
 
 constexpr std::array options{
     real_option("w", "auto", {0, 1, "auto paper aeml aml sica massfoc jade eml"},
