@@ -54,7 +54,9 @@ template <class S> class FastIca {
     bool search(Index limit) {
         RowList missing = at_.all_rows();
         const auto n = static_cast<double>(missing.size());
-        double wanted = std::max(2000.0, 100 * n);
+        // A third of the samples is the largest subsample, and worth having even if it is short.
+        const double third = std::floor(job_.state().effective_samples / 3);
+        double wanted = std::max(2000.0, std::clamp(third, 60 * n, 100 * n));
         for (Index stride = 0; stride != 1 && at_.iterations < limit;) {
             stride = stride_for(job_, wanted);
             const ContrastProbe<S> probe(job_, contrast_, stride);
