@@ -44,13 +44,16 @@ template <class S> Matrix<S> nudge(Index n) {
     });
 }
 
-// Turns rows i and j by 45 degrees, after giving row j a phase.
-template <class S> void turn(Matrix<S> &b, Index i, Index j, S phase = 1) {
+// Turns row i towards row j, after giving that a phase. Row j is also reflected.
+template <class S>
+void turn(Matrix<S> &b, Index i, Index j, S phase = 1, double angle = std::numbers::pi / 4) {
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
     for (Index k = 0; k < b.cols(); ++k) {
         const S first = b(i, k);
         const S second = phase * b(j, k);
-        b(i, k) = (first + second) / std::numbers::sqrt2;
-        b(j, k) = (first - second) / std::numbers::sqrt2;
+        b(i, k) = cosine * first + sine * second;
+        b(j, k) = sine * first - cosine * second;
     }
 }
 

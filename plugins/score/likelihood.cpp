@@ -96,51 +96,6 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
     return point;
 }
 
-Pairs LearnedLikelihood::skewed_saddles(const Matrix<> &b, Index stride) const {
-    // Those whose mean absolute deviation is near a Gaussian's 0.8.
-    std::vector<Index> rows;
-    for (Index i = 0; i < n_; ++i) {
-        if (std::abs(grids_[i].scale - 0.8) < 0.05) {
-            rows.push_back(i);
-        }
-    }
-    const Index count = std::ssize(rows);
-    if (job_.agree(count < 2)) {
-        return {};
-    }
-    const auto kernel = [count](const Tile<float> &tile, double *sums) {
-        for (Index i = 0; i < count; ++i) {
-            multiply_elements(tile.y[i], tile.y[i], tile.length, tile.scratch[i]);
-            multiply_elements(tile.scratch[i], tile.weights, tile.length, tile.scratch[i]);
-        }
-        std::copy_n(tile.weights, tile.length, tile.scratch[count]);
-        add_products(tile.scratch, tile.y, tile.length, {sums, count + 1, count});
-    };
-    const auto chosen = Matrix<>::from(count, n_, [&](Index i, Index j) { return b(rows[i], j); });
-    const Sums sums = job_.pass<float>({.sums = (count + 1) * count,
-                                        .flags = BSS_PASS_REVISIT,
-                                        .scratch_rows = count + 1,
-                                        .subsample = stride,
-                                        .cost = static_cast<double>(count * (count + 4))},
-                                       chosen, kernel);
-    // E[y_i^2 y_j], about the mean of the subsample.
-    const auto third = [&](Index i, Index j) {
-        return sums.mean(i * count + j) - (i == j ? 3 : 1) * sums.mean(count * count + j);
-    };
-    Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
-        const double here = square(third(i, i)) + square(third(j, j));
-        const double turned =
-            (square(third(i, i) + 3 * third(j, i)) + square(third(j, j) + 3 * third(i, j))) / 4;
-        // For independent outputs of this shape, chance gives `turned` at most about 30 / samples.
-        return turned > 2 * here && turned * samples_at(job_, stride) > 500 ? turned : 0;
-    });
-    for (auto &[i, j] : pairs) {
-        i = rows[i];
-        j = rows[j];
-    }
-    return pairs;
-}
-
 // The kernel's square roots are rough, which averages out, and its sums are floats.
 double LearnedLikelihood::loss_noise(double samples) const {
     double size = 0;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/job.hpp"
-#include "common/saddles.hpp"
 #include "score/score_function.hpp"
 
 namespace bss {
@@ -24,10 +23,6 @@ class LearnedLikelihood {
     std::span<const ScoreFunction> scores() const { return scores_; }
     double learned_from() const { return samples_; }
     double curvature(Index i) const { return 1 + scores_[i].information; }
-
-    // Fixed contrasts hardly see sources that are skewed but of little kurtosis, and may leave two
-    // of them mixed at a saddle. These pairs would be far more skewed 45 degrees away.
-    Pairs skewed_saddles(const Matrix<> &b, Index stride) const;
 
     // A change of the loss that is smaller than this may be an error of arithmetic.
     double loss_noise(double samples) const;

@@ -7,6 +7,7 @@
 #include "numerics/row_length.hpp"
 #include "score/evidence.hpp"
 #include "score/likelihood.hpp"
+#include "score/skew.hpp"
 
 namespace bss {
 namespace {
@@ -29,12 +30,13 @@ class Descent {
   public:
     explicit Descent(Job &job)
         : job_(job), n_(job.components()), covariance_(job.covariance()), likelihood_(job),
-          b_(Matrix<>::identity(n_)), moved_(n_, n_), memory_(7),
+          b_(Matrix<>::identity(n_)), moved_(n_, n_), examined_(n_, n_), memory_(7),
           max_iter_(job.integer("max_iter")) {}
 
     void run() {
         const bool cautious = (job_.state().separated_by & (BSS_SET_LAGGED | BSS_SET_BLOCKS)) != 0;
         if (!cautious) {
+            unmix_moved_rows();
             approach();
         } else if (!select_pairs()) {
             job_.report(0, true);
@@ -42,7 +44,8 @@ class Descent {
         }
         // A pair that lags could not tell apart may start at a saddle, where the steps are small.
         bool converged = descend(job_.real("tol") / (cautious ? 10 : 1), max_iter_);
-        for (Index escapes = 0; !cautious && escapes < most_escapes && escape_saddles();
+        for (Index escapes = 0;
+             !cautious && escapes < most_escapes && iterations_ < max_iter_ && unmix_moved_rows();
              ++escapes) {
             converged = descend(job_.real("tol"), max_iter_);
         }
@@ -72,16 +75,25 @@ class Descent {
         return job_.agree(max_abs(free_) > 0);
     }
 
-    bool escape_saddles() {
-        if (iterations_ == max_iter_) {
-            return false;
+    // Looks for skewed sources that are still mixed, in the rows that have changed since it last
+    // did.
+    bool unmix_moved_rows() {
+        const Matrix<> change = b_ - examined_;
+        std::vector<Index> rows;
+        for (Index i = 0; i < n_; ++i) {
+            if (row_power(change, i) > 0.04) {
+                rows.push_back(i);
+            }
         }
-        const Pairs pairs = likelihood_.skewed_saddles(b_, lesson_stride());
-        for (const auto &[i, j] : pairs) {
-            turn(b_, i, j);
-            moved_(i, j) = 1;
+        const bool turned =
+            job_.agree(rows.size() > 1) &&
+            unmix_skewed_pairs(job_, b_, rows,
+                               stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))));
+        examined_ = b_;
+        if (turned) {
+            moved_ = Matrix<>::identity(n_); // so that all scores are learned again
         }
-        return job_.agree(!pairs.empty());
+        return turned;
     }
 
     bool descend(double tolerance, Index limit) {
@@ -242,8 +254,9 @@ class Descent {
     LearnedLikelihood likelihood_;
     Matrix<> b_;
     LearnedLikelihood::Point at_;
-    Matrix<> moved_; // the sum of the steps since the scores were learned
-    Matrix<> free_;  // 1 for the entries of a step that may move; empty if all may
+    Matrix<> moved_;    // the sum of the steps since the scores were learned
+    Matrix<> examined_; // b at the last search for skewed pairs
+    Matrix<> free_;     // 1 for the entries of a step that may move; empty if all may
     Lbfgs<> memory_;
     Index max_iter_;
     Index iterations_ = 0;

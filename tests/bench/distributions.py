@@ -33,6 +33,8 @@ DISTRIBUTIONS: dict[str, Draw] = {
     "triangular": lambda rng, size: rng.triangular(-1, 0, 1, size),
     "lognormal": lambda rng, size: rng.lognormal(size=size),
     "gamma(8)": lambda rng, size: rng.gamma(8, size=size),
+    "poisson(0.5)": lambda rng, size: rng.poisson(0.5, size).astype(float),
+    "pulses, on for 21%": lambda rng, size: rng.binomial(1, 0.21, size) + rng.normal(0, 0.15, size),
     "poisson(2)": lambda rng, size: rng.poisson(2, size).astype(float),
     "binary": lambda rng, size: rng.choice([-1.0, 1.0], size),
     "four levels": lambda rng, size: rng.choice([-3.0, -1.0, 1.0, 3.0], size),

@@ -101,6 +101,26 @@ void many_weak_sources_are_found_in_a_short_record(void **) {
     assert_below(result.measured, -8);
 }
 
+// FastICA's contrast is highest half-way between these, where the likelihood has a peak too.
+void counts_are_separated(void **) {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+        const Mixture<> m = mixture({Law::counts}, 6 + 2 * seed, 15'000, seed);
+        assert_below(worst_isr(fit("auto", m.x).unmixing() * m.mixing), -45);
+    }
+}
+
+// Their mixtures are more skewed than they are.
+void a_tone_and_its_octave_stay_apart(void **) {
+    Mixture<> m = mixture({Law::gaussian}, 2, 10'000, 1);
+    for (Index t = 0; t < m.sources.cols(); ++t) {
+        for (Index i = 0; i < 2; ++i) {
+            m.sources(i, t) =
+                0.2 * m.sources(i, t) + std::cos(0.0731 * static_cast<double>((i + 1) * t));
+        }
+    }
+    assert_below(worst_isr(fit("auto", m.mixing * m.sources).unmixing() * m.mixing), -25);
+}
+
 // Subsamples take every k-th stretch of 64 samples, so some of them see one phase of these.
 void periodic_sources_do_not_fool_the_subsamples(void **) {
     for (const Index period : {192, 320, 448, 960}) {
@@ -167,6 +187,8 @@ int main() {
         cmocka_unit_test(no_source_is_left_mixed),
         cmocka_unit_test(many_flat_sources_are_found_in_a_short_record),
         cmocka_unit_test(many_weak_sources_are_found_in_a_short_record),
+        cmocka_unit_test(counts_are_separated),
+        cmocka_unit_test(a_tone_and_its_octave_stay_apart),
         cmocka_unit_test(periodic_sources_do_not_fool_the_subsamples),
         cmocka_unit_test(only_gaussian_components_are_called_inseparable),
         cmocka_unit_test(it_leaves_least_dependence_in_eeg),

@@ -32,6 +32,14 @@ double Random::draw(Law law) {
         return std::sqrt(3 * (std::pow(u, -0.4) - 1)) * std::cos(2 * pi * unit());
     case Law::sinusoid:
         return std::numbers::sqrt2 * std::cos(2 * pi * u);
+    case Law::counts: {
+        int arrivals = 0;
+        double time = -std::log(u);
+        for (; time < 0.5; ++arrivals) {
+            time -= std::log(unit());
+        }
+        return (arrivals - 0.5) * std::numbers::sqrt2;
+    }
     }
     return 0;
 }

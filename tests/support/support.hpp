@@ -111,7 +111,8 @@ enum class Law {
     rayleigh,
     logistic,
     student5,
-    sinusoid
+    sinusoid,
+    counts // Poisson, of mean 0.5
 };
 
 // Gives the same numbers with any standard library.
