@@ -10,7 +10,7 @@ modules = {
   'jade': ['jade.cpp', 'jacobi.cpp', 'lbfgs.cpp', 'row_kernels.cpp'],
   'lagged': ['lagged.cpp'],
   'oforia': ['oforia.cpp', 'moments.cpp', 'powers.cpp'],
-  'score': ['score.cpp', 'evidence.cpp', 'likelihood.cpp', 'score_fit.cpp', 'score_kernels.cpp', 'skew.cpp'],
+  'score': ['score.cpp', 'evidence.cpp', 'likelihood.cpp', 'score_fit.cpp', 'score_kernels.cpp', 'mixed_pairs.cpp'],
   'streams': [
     'aijo.cpp', 'ajo.cpp', 'basis_change.cpp', 'easi.cpp', 'gradient_kernel.cpp', 'replay.cpp',
     'subspace.cpp', 'tracker.cpp', 'window.cpp',

@@ -7,7 +7,7 @@
 #include "numerics/row_length.hpp"
 #include "score/evidence.hpp"
 #include "score/likelihood.hpp"
-#include "score/skew.hpp"
+#include "score/mixed_pairs.hpp"
 
 namespace bss {
 namespace {
@@ -75,7 +75,7 @@ class Descent {
         return job_.agree(max_abs(free_) > 0);
     }
 
-    // Looks for skewed sources that are still mixed, in the rows that have changed since it last
+    // Looks for sources that are still mixed, in the rows that have changed since it last
     // did.
     bool unmix_moved_rows() {
         const Matrix<> change = b_ - examined_;
@@ -87,8 +87,8 @@ class Descent {
         }
         const bool turned =
             job_.agree(rows.size() > 1) &&
-            unmix_skewed_pairs(job_, b_, rows,
-                               stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))));
+            unmix_pairs(job_, b_, rows,
+                        stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))));
         examined_ = b_;
         if (turned) {
             moved_ = Matrix<>::identity(n_); // so that all scores are learned again
@@ -255,7 +255,7 @@ class Descent {
     Matrix<> b_;
     LearnedLikelihood::Point at_;
     Matrix<> moved_;    // the sum of the steps since the scores were learned
-    Matrix<> examined_; // b at the last search for skewed pairs
+    Matrix<> examined_; // b at the last search for mixed pairs
     Matrix<> free_;     // 1 for the entries of a step that may move; empty if all may
     Lbfgs<> memory_;
     Index max_iter_;

@@ -44,6 +44,23 @@ DISTRIBUTIONS: dict[str, Draw] = {
 }
 
 
+def random_law(rng: np.random.Generator) -> Draw:
+    """Two to ten modes, sharp or blurred. Some laws are symmetric, and some lie on a lattice."""
+    modes, kind = rng.integers(2, 6), rng.choice(["any", "any", "lattice", "symmetric"])
+    shares = 0.94 * rng.dirichlet(np.full(modes, rng.choice([0.7, 3]))) + 0.06 / modes
+    centres = np.arange(modes) if kind == "lattice" else rng.normal(size=modes)
+    if kind == "symmetric":
+        centres, shares = np.r_[centres, -centres], np.r_[shares, shares] / 2
+    spread = np.sqrt(np.cov(centres, aweights=shares, ddof=0))
+    widths = spread * rng.choice([0, 0.1, 0.3, 0.6]) * rng.uniform(0.5, 1.5, len(centres))
+
+    def draw(rng: np.random.Generator, size: int) -> Array:
+        mode = rng.choice(len(centres), size, p=shares)
+        return rng.normal(centres[mode], widths[mode])
+
+    return draw
+
+
 def mixture(n: int, samples: int, kinds: tuple[str, ...], seed: int) -> Workload:
     """Independent samples whose distributions cycle through `kinds`."""
     rng = np.random.default_rng([seed, n, samples])

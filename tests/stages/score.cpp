@@ -63,9 +63,9 @@ void heavy_tails_and_atoms_do_not_derail_it(void **) {
     }
 }
 
-// The sum of two Rayleigh sources is skewed and their difference is not, so the gradient vanishes.
-void it_leaves_a_saddle_between_skewed_sources(void **) {
-    const Matrix<> values = Random(1).sources({Law::rayleigh}, 2, 3000);
+// It starts at the sum and the difference of two like sources, where the gradient vanishes.
+void check_start_half_way(Law law) {
+    const Matrix<> values = Random(1).sources({law}, 2, 3000);
     const auto sources = Matrix<>::from(
         2, 6000, [&](Index i, Index t) { return values(t < 3000 ? i : 1 - i, t % 3000); });
     const auto mixing =
@@ -84,6 +84,10 @@ void it_leaves_a_saddle_between_skewed_sources(void **) {
     assert_int_equal(outcome.status, BSS_OK);
     assert_below(worst_isr(outcome.model.unmixing() * mixing), -25);
 }
+
+void it_leaves_a_saddle_between_skewed_sources(void **) { check_start_half_way(Law::rayleigh); }
+
+void it_leaves_a_false_peak_between_discrete_sources(void **) { check_start_half_way(Law::binary); }
 
 void it_does_no_harm_after_time_lags(void **) {
     for (const Law law : {Law::gaussian, Law::laplace}) {
@@ -158,6 +162,7 @@ int main() {
         cmocka_unit_test(it_gains_on_any_separator_and_predicts_by_how_much),
         cmocka_unit_test(heavy_tails_and_atoms_do_not_derail_it),
         cmocka_unit_test(it_leaves_a_saddle_between_skewed_sources),
+        cmocka_unit_test(it_leaves_a_false_peak_between_discrete_sources),
         cmocka_unit_test(it_does_no_harm_after_time_lags),
         cmocka_unit_test(it_separates_what_time_lags_could_not),
         cmocka_unit_test(weights_shape_the_likelihood),

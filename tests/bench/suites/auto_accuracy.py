@@ -1,6 +1,7 @@
 """The accuracy of `auto` on known sources, and of the interference that the report predicts."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -127,6 +128,35 @@ def _false_optima() -> Table:
     return table
 
 
+def _random_laws() -> Table:
+    table = Table(
+        "False optima with random laws",
+        "500 mixtures of 2 to 16 sources and 3,000 to 30,000 samples. Each law has two to ten "
+        "modes, and some are close to Gaussian. A fit fails as above. A failure is reported if "
+        f"some output has a predicted interference above {FALSE_OPTIMUM}.",
+        ["method", "failures", "of them reported"],
+    )
+    pipelines = ("auto", "jade | score")
+    failures, reported = Counter(), Counter()
+    for seed in range(500):
+        rng = np.random.default_rng([seed, 500])
+        n, samples = rng.choice([2, 3, 4, 6, 8, 12, 16]), rng.choice([3_000, 10_000, 30_000])
+        laws = [distributions.random_law(rng) for _ in range(rng.choice([1, 1, 2, n]))]
+        sources = np.array([laws[i % len(laws)](rng, samples) for i in range(n)])
+        trial = workloads.mix(sources, rng)
+        peer = peers.sklearn_fastica(trial.x, max_iter=200)
+        failures["FastICA"] += _worst_output(peer, trial.mixing) > FALSE_OPTIMUM
+        for pipeline in pipelines:
+            model = product.model(pipeline, trial.x)
+            if _worst_output(model.unmixing, trial.mixing) > FALSE_OPTIMUM:
+                failures[pipeline] += 1
+                reported[pipeline] += model.interference.max() > FALSE_OPTIMUM
+    table.add("FastICA", str(failures["FastICA"]), "")
+    for pipeline in pipelines:
+        table.add(f"`{pipeline}`", str(failures[pipeline]), str(reported[pipeline]))
+    return table
+
+
 def _prediction_error(pipeline: str, trials: Sequence[Workload]) -> float:
     """The mean prediction over the mean measurement, in dB, for the source where it is furthest."""
     predicted, measured = np.zeros((2, len(trials[0].x)))
@@ -199,5 +229,6 @@ def run() -> Iterator[Table]:
     yield _laplace_ceiling()
     yield _other_distributions()
     yield _false_optima()
+    yield _random_laws()
     yield _predictions()
     yield _same_start()
