@@ -3,6 +3,7 @@
 #include "src/machine.hpp"
 
 #include <csignal>
+#include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -28,6 +29,20 @@ template <class Ready> bool spin_until(Ready ready) {
         std::this_thread::yield();
     } while (std::chrono::steady_clock::now() < deadline);
     return false;
+}
+
+// In a virtual machine the scheduler often wakes a thread on the core of the one that woke it, and
+// leaves both there for longer than a small fit takes.
+void move_off_core(int core) {
+    cpu_set_t allowed;
+    if (core < 0 || core != sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+        return;
+    }
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0) {
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    }
 }
 
 } // namespace
@@ -68,6 +83,7 @@ class Pool::Crew {
         call_ = call;
         user_ = user;
         unfinished_ = count;
+        callers_core_ = sched_getcpu();
         announce(work_, [&] { tickets_ = {static_cast<std::int32_t>(count), 0}; });
         take_tasks(0);
         await(done_, [this] { return unfinished_ == 0; });
@@ -111,6 +127,7 @@ class Pool::Crew {
     void serve(Index thread) {
         while (!stopping_) {
             await(work_, [&] { return stopping_ || tickets_.load().has_one_for(thread); });
+            move_off_core(callers_core_);
             take_tasks(thread);
         }
     }
@@ -123,6 +140,7 @@ class Pool::Crew {
     void *user_ = nullptr;
     std::atomic<Tickets> tickets_{Tickets{0, 0}};
     std::atomic<Index> unfinished_{0};
+    std::atomic<int> callers_core_{-1};
     std::atomic<bool> stopping_{false};
 };
 
