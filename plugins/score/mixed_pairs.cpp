@@ -7,8 +7,7 @@ namespace bss {
 namespace {
 
 constexpr Index most_rounds = 40;
-constexpr double least_gain = 0.005; // that of a turn by 2 degrees
-constexpr double very_spiky = 10;    // as the sum of two kurtoses
+constexpr double very_spiky = 10; // as the sum of two kurtoses
 
 // The third and fourth moments of the outputs b * y, on a subsample.
 class Shapes {
@@ -74,7 +73,7 @@ Proposal by_skewness(const Shapes &shapes, double samples, Index i, Index j) {
     // Fixed contrasts do see very spiky sources, and those spikier than their skewness implies.
     const bool has_light_tails =
         shapes.kurtosis(i) + shapes.kurtosis(j) < std::min(very_spiky, 1.3 * (before + gain) + 0.2);
-    return {std::atan2(sine, cosine) / 4, has_light_tails && gain > least_gain * before ? gain : 0};
+    return {std::atan2(sine, cosine) / 4, has_light_tails ? gain : 0};
 }
 
 // Half-way between two sources, the outputs' kurtoses equal their cross-cumulant. Where sources
@@ -103,8 +102,12 @@ bool unmix_pairs(Job &job, Matrix<> &b, std::span<const Index> rows, Index strid
         const Shapes now(
             job, Matrix<>::from(count, b.cols(), [&](Index i, Index k) { return b(rows[i], k); }),
             stride);
-        const Pairs pairs = disjoint_pairs(
-            count, [&](Index i, Index j) { return propose(now, samples, i, j).gain; });
+        // Small turns are the descent's business, unless larger ones have shown that it may stick.
+        const double least_angle = round == 0 ? 0.15 : 0.04;
+        const Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
+            const Proposal proposal = propose(now, samples, i, j);
+            return std::abs(proposal.angle) > least_angle ? proposal.gain : 0;
+        });
         if (job.agree(pairs.empty())) {
             break;
         }
