@@ -78,7 +78,7 @@ template <class S> class Criterion {
         const double floor = 1e-13 * point.criterion / static_cast<double>(n_) + 1e-300;
         point.curvature = Matrix<>::from(n_, n_, [&](Index p, Index q) {
             return std::max({2 * (uku_[p][p] + uku_[q][q] - uku_[p][q] - uku_[q][p]),
-                             std::abs(point.gradient(p, q)) / largest_angle, floor});
+                             std::sqrt(power(point.gradient(p, q))) / largest_angle, floor});
         });
         point.v = std::move(v);
         return point;
