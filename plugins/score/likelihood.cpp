@@ -50,11 +50,10 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
         }
     }
     const Index count = std::ssize(peaked);
-    const bool has_idle = active_samples_ < 0.99 * samples_;
     const auto kernel = [&](const Tile<float> &tile, double *sums) {
         const Rows<double> products{sums + 2, n_ + count, n_};
         const float *weights = tile.weights;
-        if (has_idle) {
+        if (has_idle()) {
             sums[1] += mute_idle(tile, tile.scratch[n_]);
             weights = tile.scratch[n_];
         }
@@ -80,7 +79,7 @@ auto LearnedLikelihood::measure(const Matrix<> &b, Index stride) const -> Point 
                                   .subsample = stride,
                                   .cost = static_cast<double>(n_ * (n_ + count + 30))},
                                  b, kernel);
-    sums.weight = has_idle ? sums.totals[1] : sums.weight;
+    sums.weight = has_idle() ? sums.totals[1] : sums.weight;
 
     Point point{sums.mean(0), sums.means(2, n_, n_),
                 Matrix<>::from(n_, n_, [this](Index i, Index) { return curvature(i); })};

@@ -22,6 +22,7 @@ class LearnedLikelihood {
 
     std::span<const ScoreFunction> scores() const { return scores_; }
     double learned_from() const { return samples_; }
+    bool has_idle() const { return active_samples_ < 0.99 * samples_; }
     double curvature(Index i) const { return 1 + scores_[i].information; }
 
     // A change of the loss that is smaller than this may be an error of arithmetic.

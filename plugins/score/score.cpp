@@ -75,8 +75,8 @@ class Descent {
         return job_.agree(max_abs(free_) > 0);
     }
 
-    // Looks for sources that are still mixed, in the rows that have changed since it last
-    // did.
+    // Looks for sources that are still mixed, in the rows that have changed since it last did.
+    // Shared silences feign that, so the descent has the last word once it has found any.
     bool unmix_moved_rows() {
         const Matrix<> change = b_ - examined_;
         std::vector<Index> rows;
@@ -86,7 +86,7 @@ class Descent {
             }
         }
         const bool turned =
-            job_.agree(rows.size() > 1) &&
+            job_.agree(rows.size() > 1 && !likelihood_.has_idle()) &&
             unmix_pairs(job_, b_, rows,
                         stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))));
         examined_ = b_;

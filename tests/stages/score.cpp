@@ -137,6 +137,16 @@ void shared_silence_costs_nothing(void **) {
     }
 }
 
+// With this much of it, two flat sources have the fourth moments of a mixed pair.
+void long_silence_does_not_mix_flat_sources(void **) {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+        const Mixture<> m = mixture({Law::uniform}, 6, 10'000, seed);
+        const auto padded =
+            Matrix<>::from(6, 28'000, [&](Index i, Index t) { return t < 10'000 ? m.x(i, t) : 0; });
+        assert_below(worst_isr(fit("auto", padded).unmixing() * m.mixing), -30);
+    }
+}
+
 // A learned density must not lock on to a value that is filled in or held.
 void dropouts_and_held_samples_do_not_derail_it(void **) {
     const Mixture<> m = mixture({Law::laplace}, 8, 20'000, 4);
@@ -158,6 +168,7 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(dropouts_and_held_samples_do_not_derail_it),
         cmocka_unit_test(shared_silence_costs_nothing),
+        cmocka_unit_test(long_silence_does_not_mix_flat_sources),
         cmocka_unit_test(it_nears_the_cramer_rao_bound),
         cmocka_unit_test(it_gains_on_any_separator_and_predicts_by_how_much),
         cmocka_unit_test(heavy_tails_and_atoms_do_not_derail_it),
