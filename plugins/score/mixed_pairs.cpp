@@ -92,51 +92,67 @@ Proposal propose(const Shapes &shapes, double samples, Index i, Index j) {
                             {}, &Proposal::gain);
 }
 
-} // namespace
-
-bool unmix_pairs(Job &job, Matrix<> &b, std::span<const Index> rows, Index stride) {
+// Makes the turns by more than this angle that raise the contrast, and says whether there were any.
+// It leaves only the rows that showed some sign of mixing.
+bool turn_pairs(Job &job, Matrix<> &b, std::vector<Index> &rows, Index stride, double least_angle) {
     const Index count = std::ssize(rows);
     const double samples = samples_at(job, stride);
-    bool any = false;
-    for (Index round = 0; round < most_rounds; ++round) {
-        const Shapes now(
-            job, Matrix<>::from(count, b.cols(), [&](Index i, Index k) { return b(rows[i], k); }),
-            stride);
-        // Small turns are the descent's business, unless larger ones have shown that it may stick.
-        const double least_angle = round == 0 ? 0.15 : 0.04;
-        const Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
-            const Proposal proposal = propose(now, samples, i, j);
-            return std::abs(proposal.angle) > least_angle ? proposal.gain : 0;
-        });
-        if (job.agree(pairs.empty())) {
-            break;
+    const Shapes now(
+        job, Matrix<>::from(count, b.cols(), [&](Index i, Index k) { return b(rows[i], k); }),
+        stride);
+    std::vector<bool> is_suspect(b.rows());
+    const Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
+        const Proposal proposal = propose(now, samples, i, j);
+        if (proposal.gain > 0) {
+            is_suspect[rows[i]] = is_suspect[rows[j]] = true;
         }
-
-        Matrix<> trial(2 * std::ssize(pairs), b.cols());
-        for (Index k = 0; k < std::ssize(pairs); ++k) {
-            const auto [i, j] = pairs[k];
-            std::copy_n(b.row(rows[i]), b.cols(), trial.row(2 * k));
-            std::copy_n(b.row(rows[j]), b.cols(), trial.row(2 * k + 1));
-            turn(trial, 2 * k, 2 * k + 1, 1.0, propose(now, samples, i, j).angle);
-        }
-        // Dependent sources, such as a tone and its octave, gain skewness too, but lose kurtosis.
-        const Shapes turned(job, trial, stride);
-        bool kept = false;
-        for (Index k = 0; k < std::ssize(pairs); ++k) {
-            const auto [i, j] = pairs[k];
-            if (turned.contrast(2 * k) + turned.contrast(2 * k + 1) >
-                now.contrast(i) + now.contrast(j)) {
-                std::copy_n(trial.row(2 * k), b.cols(), b.row(rows[i]));
-                std::copy_n(trial.row(2 * k + 1), b.cols(), b.row(rows[j]));
-                kept = true;
-            }
-        }
-        if (!job.agree(kept)) {
-            break;
-        }
-        any = true;
+        return std::abs(proposal.angle) > least_angle ? proposal.gain : 0;
+    });
+    if (job.agree(pairs.empty())) {
+        return false;
     }
-    return any;
+
+    Matrix<> trial(2 * std::ssize(pairs), b.cols());
+    for (Index k = 0; k < std::ssize(pairs); ++k) {
+        const auto [i, j] = pairs[k];
+        std::copy_n(b.row(rows[i]), b.cols(), trial.row(2 * k));
+        std::copy_n(b.row(rows[j]), b.cols(), trial.row(2 * k + 1));
+        turn(trial, 2 * k, 2 * k + 1, 1.0, propose(now, samples, i, j).angle);
+    }
+    // Dependent sources, such as a tone and its octave, gain skewness too, but lose kurtosis.
+    const Shapes turned(job, trial, stride);
+    bool kept = false;
+    for (Index k = 0; k < std::ssize(pairs); ++k) {
+        const auto [i, j] = pairs[k];
+        if (turned.contrast(2 * k) + turned.contrast(2 * k + 1) >
+            now.contrast(i) + now.contrast(j)) {
+            std::copy_n(trial.row(2 * k), b.cols(), b.row(rows[i]));
+            std::copy_n(trial.row(2 * k + 1), b.cols(), b.row(rows[j]));
+            kept = true;
+        }
+    }
+    std::erase_if(rows, [&](Index row) { return !is_suspect[row]; });
+    return job.agree(kept);
+}
+
+} // namespace
+
+bool unmix_pairs(Job &job, Matrix<> &b, const std::vector<Index> &rows, Index stride) {
+    // Small turns are the descent's business, unless larger ones have shown that it may stick.
+    std::vector<Index> suspects = rows;
+    if (!turn_pairs(job, b, suspects, stride, 0.15)) {
+        return false;
+    }
+    for (Index round = 1; round < most_rounds; ++round) {
+        const bool has_all = suspects.size() == rows.size();
+        if (!turn_pairs(job, b, suspects, stride, 0.04)) {
+            if (job.agree(has_all)) {
+                break;
+            }
+            suspects = rows; // the turns may have brought others to light
+        }
+    }
+    return true;
 }
 
 } // namespace bss
