@@ -5,16 +5,14 @@
 
 namespace bss {
 
-LearnedLikelihood::LearnedLikelihood(Job &job)
-    : job_(job), n_(job.components()), grids_(n_), scores_(n_) {}
-
-// When all outputs fall silent or stand still at once, they do so under any matrix. That says
-// nothing about the mixing, but would put a sharp peak in every density.
-double LearnedLikelihood::mute_idle(const Tile<float> &tile, float *weights) const {
-    const auto n = static_cast<double>(n_);
+double mute_idle(const Tile<float> &tile, float *weights) {
+    const auto n = static_cast<double>(tile.y.count);
     const auto silence = static_cast<float>(std::min(0.002 * square(n - 1), 0.02 * n));
     return mute_columns(tile.y, tile.weights, tile.length, silence, weights);
 }
+
+LearnedLikelihood::LearnedLikelihood(Job &job)
+    : job_(job), n_(job.components()), grids_(n_), scores_(n_) {}
 
 void LearnedLikelihood::learn(const Matrix<> &b, Index stride) {
     const auto kernel = [&](const Tile<float> &tile, double *sums) {

@@ -6,6 +6,11 @@
 
 namespace bss {
 
+// When all outputs fall silent or stand still at once, they do so under any matrix. That says
+// nothing about the mixing, but would put a sharp peak in every density. Writes the tile's weights
+// without those samples, and returns their sum.
+double mute_idle(const Tile<float> &tile, float *weights);
+
 class LearnedLikelihood {
   public:
     struct Point {
@@ -32,9 +37,6 @@ class LearnedLikelihood {
     Vector predict_interference() const;
 
   private:
-    // Writes the tile's weights without the idle samples, and returns their sum.
-    double mute_idle(const Tile<float> &tile, float *weights) const;
-
     Job &job_;
     Index n_;
     std::vector<Grid> grids_;

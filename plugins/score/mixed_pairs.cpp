@@ -2,6 +2,7 @@
 
 #include "common/saddles.hpp"
 #include "common/subsample.hpp"
+#include "score/likelihood.hpp"
 
 namespace bss {
 namespace {
@@ -12,14 +13,16 @@ constexpr double very_spiky = 10; // as the sum of two kurtoses
 // The third and fourth moments of the outputs b * y, on a subsample.
 class Shapes {
   public:
-    Shapes(Job &job, const Matrix<> &b, Index stride) : n_(b.rows()) {
-        const auto kernel = [n = n_](const Tile<float> &tile, double *sums) {
-            const Rows<double> table{sums, 2 * n + 2, n};
+    Shapes(Job &job, const Matrix<> &b, Sampling sampling) : n_(b.rows()) {
+        const auto kernel = [n = n_, sampling](const Tile<float> &tile, double *sums) {
+            const Rows<double> table{sums + 1, 2 * n + 2, n};
+            float *weights = tile.scratch[n];
+            std::copy_n(tile.weights, tile.length, weights);
+            sums[0] += sampling.mutes_idle ? mute_idle(tile, weights) : 0;
             for (Index i = 0; i < n; ++i) {
-                multiply_elements(tile.y[i], tile.weights, tile.length, tile.scratch[i]);
+                multiply_elements(tile.y[i], weights, tile.length, tile.scratch[i]);
                 multiply_elements(tile.scratch[i], tile.y[i], tile.length, tile.scratch[i]);
             }
-            std::copy_n(tile.weights, tile.length, tile.scratch[n]);
             add_products(tile.scratch, tile.y, tile.length, table);
             for (Index i = 0; i < n; ++i) {
                 multiply_elements(tile.y[i], tile.y[i], tile.length, tile.y[i]);
@@ -28,25 +31,30 @@ class Shapes {
                          Part::lower);
             add_products(tile.scratch.slice(n, 1), tile.y, tile.length, table.slice(n + 1, 1));
         };
-        const Pass pass{.sums = (2 * n_ + 2) * n_,
+        const Pass pass{.sums = 1 + (2 * n_ + 2) * n_,
                         .flags = BSS_PASS_REVISIT,
                         .scratch_rows = n_ + 1,
-                        .subsample = stride,
+                        .subsample = sampling.stride,
                         .cost = static_cast<double>(n_ * (2 * n_ + 8))};
-        means_ = job.pass<float>(pass, b, kernel).means(0, 2 * n_ + 2, n_);
+        Sums sums = job.pass<float>(pass, b, kernel);
+        sums.weight = sampling.mutes_idle ? sums.totals[0] : sums.weight;
+        means_ = sums.means(1, 2 * n_ + 2, n_);
     }
 
-    // E[y_i^2 y_j], about the mean of the subsample.
-    double third(Index i, Index j) const { return means_(i, j) - (i == j ? 3 : 1) * means_(n_, j); }
-    // E[y_i^2 y_j^2], at the subsample's unit variances.
+    // E[y_i^2 y_j] and E[y_i^2 y_j^2], at the subsample's unit variances.
+    double third(Index i, Index j) const {
+        return (means_(i, j) / variance(i) - (i == j ? 3 : 1) * means_(n_, j)) /
+               std::sqrt(variance(j));
+    }
     double fourth(Index i, Index j) const {
-        return means_(n_ + 2 + std::max(i, j), std::min(i, j)) /
-               (means_(n_ + 1, i) * means_(n_ + 1, j));
+        return means_(n_ + 2 + std::max(i, j), std::min(i, j)) / (variance(i) * variance(j));
     }
     double kurtosis(Index i) const { return fourth(i, i) - 3; }
     double contrast(Index i) const { return square(third(i, i)) + square(kurtosis(i)); }
 
   private:
+    double variance(Index i) const { return means_(n_ + 1, i); }
+
     Index n_;
     Matrix<> means_; // in rows: of y_i^2 y_j, y_j, y_j^2 and y_i^2 y_j^2
 };
@@ -94,12 +102,13 @@ Proposal propose(const Shapes &shapes, double samples, Index i, Index j) {
 
 // Makes the turns by more than this angle that raise the contrast, and says whether there were any.
 // It leaves only the rows that showed some sign of mixing.
-bool turn_pairs(Job &job, Matrix<> &b, std::vector<Index> &rows, Index stride, double least_angle) {
+bool turn_pairs(Job &job, Matrix<> &b, std::vector<Index> &rows, Sampling sampling,
+                double least_angle) {
     const Index count = std::ssize(rows);
-    const double samples = samples_at(job, stride);
+    const double samples = samples_at(job, sampling.stride);
     const Shapes now(
         job, Matrix<>::from(count, b.cols(), [&](Index i, Index k) { return b(rows[i], k); }),
-        stride);
+        sampling);
     std::vector<bool> is_suspect(b.rows());
     const Pairs pairs = disjoint_pairs(count, [&](Index i, Index j) {
         const Proposal proposal = propose(now, samples, i, j);
@@ -120,7 +129,7 @@ bool turn_pairs(Job &job, Matrix<> &b, std::vector<Index> &rows, Index stride, d
         turn(trial, 2 * k, 2 * k + 1, 1.0, propose(now, samples, i, j).angle);
     }
     // Dependent sources, such as a tone and its octave, gain skewness too, but lose kurtosis.
-    const Shapes turned(job, trial, stride);
+    const Shapes turned(job, trial, sampling);
     bool kept = false;
     for (Index k = 0; k < std::ssize(pairs); ++k) {
         const auto [i, j] = pairs[k];
@@ -137,15 +146,15 @@ bool turn_pairs(Job &job, Matrix<> &b, std::vector<Index> &rows, Index stride, d
 
 } // namespace
 
-bool unmix_pairs(Job &job, Matrix<> &b, const std::vector<Index> &rows, Index stride) {
+bool unmix_pairs(Job &job, Matrix<> &b, const std::vector<Index> &rows, Sampling sampling) {
     // Small turns are the descent's business, unless larger ones have shown that it may stick.
     std::vector<Index> suspects = rows;
-    if (!turn_pairs(job, b, suspects, stride, 0.15)) {
+    if (!turn_pairs(job, b, suspects, sampling, 0.15)) {
         return false;
     }
     for (Index round = 1; round < most_rounds; ++round) {
         const bool has_all = suspects.size() == rows.size();
-        if (!turn_pairs(job, b, suspects, stride, 0.04)) {
+        if (!turn_pairs(job, b, suspects, sampling, 0.04)) {
             if (job.agree(has_all)) {
                 break;
             }

@@ -6,8 +6,13 @@
 
 namespace bss {
 
+struct Sampling {
+    Index stride;
+    bool mutes_idle; // since shared silences feign a mixed pair
+};
+
 // Turns the pairs among these rows of b whose third or fourth moments show that they are mixed,
 // and says whether there were any. The outputs b * y are nearly white.
-bool unmix_pairs(Job &job, Matrix<> &b, const std::vector<Index> &rows, Index stride);
+bool unmix_pairs(Job &job, Matrix<> &b, const std::vector<Index> &rows, Sampling sampling);
 
 } // namespace bss

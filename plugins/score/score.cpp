@@ -76,19 +76,18 @@ class Descent {
     }
 
     // Looks for sources that are still mixed, in the rows that have changed since it last did.
-    // Shared silences feign that, so the descent has the last word once it has found any.
+    // Silences may have misled it then.
     bool unmix_moved_rows() {
         const Matrix<> change = b_ - examined_;
         std::vector<Index> rows;
         for (Index i = 0; i < n_; ++i) {
-            if (row_power(change, i) > 0.04) {
+            if (row_power(change, i) > 0.04 || likelihood_.has_idle()) {
                 rows.push_back(i);
             }
         }
-        const bool turned =
-            job_.agree(rows.size() > 1 && !likelihood_.has_idle()) &&
-            unmix_pairs(job_, b_, rows,
-                        stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))));
+        const Sampling sampling{stride_for(job_, std::max(8000.0, 200.0 * static_cast<double>(n_))),
+                                job_.agree(likelihood_.has_idle())};
+        const bool turned = job_.agree(rows.size() > 1) && unmix_pairs(job_, b_, rows, sampling);
         examined_ = b_;
         if (turned) {
             moved_ = Matrix<>::identity(n_); // so that all scores are learned again

@@ -139,8 +139,8 @@ void shared_silence_costs_nothing(void **) {
 
 // With this much of it, two flat sources have the fourth moments of a mixed pair.
 void long_silence_does_not_mix_flat_sources(void **) {
-    for (std::uint64_t seed = 0; seed < 6; ++seed) {
-        const Mixture<> m = mixture({Law::uniform}, 6, 10'000, seed);
+    for (std::uint64_t seed = 0; seed < 9; ++seed) {
+        const Mixture<> m = mixture({seed < 6 ? Law::uniform : Law::bimodal}, 6, 10'000, seed);
         const auto padded =
             Matrix<>::from(6, 28'000, [&](Index i, Index t) { return t < 10'000 ? m.x(i, t) : 0; });
         assert_below(worst_isr(fit("auto", padded).unmixing() * m.mixing), -30);
